@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "abreast/io.hpp"
-#include "io/input_file.hpp"
-#include "io/output_file.hpp"
+#include "core/file/input_file.hpp"
+#include "core/file/output_file.hpp"
 
 namespace abreast::io {
 

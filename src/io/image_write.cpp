@@ -1,6 +1,6 @@
 #include "core/fail.hpp"
+#include "core/file/errors.hpp"
 #include "io/codecs.hpp"
-#include "io/file_errors.hpp"
 #include "io/image_formats.hpp"
 
 namespace abreast::io {

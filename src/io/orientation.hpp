@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/bytes.hpp"
+#include "core/file/bytes.hpp"
 
 namespace abreast::io {
 

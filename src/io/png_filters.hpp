@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/bytes.hpp"
+#include "core/file/bytes.hpp"
 
 namespace abreast::io {
 

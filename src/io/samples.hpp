@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "io/bytes.hpp"
+#include "core/file/bytes.hpp"
 
 namespace abreast::io {
 

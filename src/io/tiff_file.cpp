@@ -5,7 +5,7 @@
 #include <new>
 
 #include "abreast/io.hpp"
-#include "io/input_file.hpp"
+#include "core/file/input_file.hpp"
 
 namespace abreast::io {
 namespace {

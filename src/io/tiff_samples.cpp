@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "io/input_file.hpp"
+#include "core/file/input_file.hpp"
 #include "io/samples.hpp"
 
 namespace abreast::io {

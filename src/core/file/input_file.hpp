@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "io/bytes.hpp"
-#include "io/descriptor.hpp"
+#include "core/file/bytes.hpp"
+#include "core/file/descriptor.hpp"
 
-namespace abreast::io {
+namespace abreast {
 
 [[noreturn]] void fail_truncated();
 
@@ -28,4 +28,4 @@ class InputFile {
   std::int64_t size_ = 0;
 };
 
-}  // namespace abreast::io
+}  // namespace abreast

@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "io/bytes.hpp"
-#include "io/descriptor.hpp"
+#include "core/file/bytes.hpp"
+#include "core/file/descriptor.hpp"
 
-namespace abreast::io {
+namespace abreast {
 
 /// A temporary file that takes the place of `path` on `commit`, and otherwise vanishes.
 /// A symbolic link is followed, and a file that is replaced passes on its permissions.
@@ -26,4 +26,4 @@ class OutputFile {
   Descriptor descriptor_;
 };
 
-}  // namespace abreast::io
+}  // namespace abreast

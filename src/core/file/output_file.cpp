@@ -1,4 +1,4 @@
-#include "io/output_file.hpp"
+#include "core/file/output_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -7,7 +7,7 @@
 #include <random>
 #include <tuple>
 
-namespace abreast::io {
+namespace abreast {
 namespace {
 
 namespace fs = std::filesystem;
@@ -69,4 +69,4 @@ void OutputFile::commit() {
   temporary_.clear();
 }
 
-}  // namespace abreast::io
+}  // namespace abreast

@@ -1,9 +1,9 @@
-#include "io/input_file.hpp"
+#include "core/file/input_file.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
-namespace abreast::io {
+namespace abreast {
 
 void fail_truncated() { fail(ErrorKind::io, "the file is truncated"); }
 
@@ -34,4 +34,4 @@ Array InputFile::head(std::int64_t count) const {
   return buffer;
 }
 
-}  // namespace abreast::io
+}  // namespace abreast

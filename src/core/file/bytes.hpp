@@ -10,7 +10,7 @@
 
 #include "abreast/core/array.hpp"
 
-namespace abreast::io {
+namespace abreast {
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -54,4 +54,4 @@ inline void append_little_endian(std::vector<std::uint8_t>& bytes, std::uint64_t
   for (int i = 0; i < size; ++i) bytes.push_back(static_cast<std::uint8_t>(value >> (8 * i)));
 }
 
-}  // namespace abreast::io
+}  // namespace abreast

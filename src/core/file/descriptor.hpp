@@ -8,7 +8,7 @@
 
 #include "core/fail.hpp"
 
-namespace abreast::io {
+namespace abreast {
 
 [[noreturn]] inline void fail_with_errno() {
   fail(ErrorKind::io, "{}", std::generic_category().message(errno));
@@ -36,4 +36,4 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace abreast::io
+}  // namespace abreast

@@ -7,7 +7,7 @@
 
 #include "core/fail.hpp"
 
-namespace abreast::io {
+namespace abreast {
 
 /// Keeps a message on one line, whatever a file or its name put in it.
 inline std::string without_control_characters(std::string text) {
@@ -34,4 +34,4 @@ auto naming_file(std::string_view operation, const std::filesystem::path& path, 
   }
 }
 
-}  // namespace abreast::io
+}  // namespace abreast
