@@ -1,5 +1,5 @@
 abreast_module(image SOURCES
-  call.cpp layout.cpp work.cpp
+  call.cpp canvas.cpp layout.cpp work.cpp
   bilateral.cpp bilateral.kernel.cpp
   box.cpp box.kernel.cpp
   canny.cpp canny.kernel.cpp hysteresis.cpu.cpp hysteresis.cu
