@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -34,8 +35,10 @@ BUNDLED = {
 }
 COMPILED_IN = (
     Dependency("CLI11", "BSD-3-Clause", "libcli11-dev"),
+    Dependency("DejaVu-Sans", "Bitstream-Vera", "fonts-dejavu-core"),
     Dependency("Highway", "Apache-2.0", "libhwy-dev"),
     Dependency("nlohmann-json", "MIT", "nlohmann-json3-dev"),
+    Dependency("stb_truetype", "MIT OR Unlicense", "libstb-dev"),
 )
 # Debian's copyright files refer to these instead of repeating them.
 COMMON_LICENCES = ("Apache-2.0", "BSD", "LGPL-2.1")
@@ -46,9 +49,7 @@ Debian or Ubuntu collects them; they may also cover packaging and tools that are
 Shared libraries are in abreast.libs, where they can be replaced. `apt-get source` with the package
 and version given here fetches their source.
 """
-CUDA_NOTICE = (
-    "CUDA runtime, in builds for GPUs: NVIDIA CUDA Toolkit EULA, https://docs.nvidia.com/cuda/eula"
-)
+CUDA_NOTICE = "CUDA-runtime: NVIDIA CUDA Toolkit EULA, https://docs.nvidia.com/cuda/eula"
 
 
 def bundled_dependencies(root: Path) -> set[Dependency]:
@@ -68,15 +69,39 @@ def nanobind_licence() -> str:
     return "\n".join(file.read_text() for file in files if file.name == "LICENSE")
 
 
+def robin_map_licence() -> str:
+    """nanobind ships it only as the first comment of each header."""
+    header = next(file for file in metadata.files("nanobind") or [] if file.name == "robin_map.h")
+    comment = header.read_text().partition("*/")[0]
+    return re.sub(r"(?m)^(/\*\*| \*) ?", "", comment).strip() + "\n"
+
+
+def cuda_licence(nvcc: Path) -> str:
+    toolkit = nvcc.resolve().parent.parent
+    # NVIDIA's installer, its Python packages, its Debian packages, and Debian's own.
+    for file in (
+        *toolkit.glob("EULA.txt"),
+        *toolkit.glob("*/nvidia_cuda_runtime*.dist-info/licenses/License.txt"),
+        *Path("/usr/share/doc").glob("cuda-cudart-*/copyright"),
+        *Path("/usr/share/doc").glob("nvidia-cuda-dev/copyright"),
+    ):
+        return file.read_text(errors="replace")
+    sys.exit(f"The wheel holds the CUDA runtime, but its licence is not at {toolkit}/EULA.txt")
+
+
 def write_licences(root: Path) -> None:
     texts = {name: Path("/usr/share/common-licenses", name).read_text() for name in COMMON_LICENCES}
     texts["nanobind"] = nanobind_licence()
+    texts["robin_map"] = robin_map_licence()
     index = [INTRODUCTION]
     for name, licence, package in sorted({*bundled_dependencies(root), *COMPILED_IN}):
         texts[name] = Path("/usr/share/doc", package, "copyright").read_text()
         index.append(f"{name}: {licence} ({debian_source(package)})")
-    index += ["nanobind, with its robin_map: BSD-3-Clause AND MIT", CUDA_NOTICE, ""]
-    texts["README"] = "\n".join(index)
+    index += ["nanobind: BSD-3-Clause", "robin_map: MIT"]
+    if nvcc := shutil.which("nvcc"):
+        texts["CUDA-runtime"] = cuda_licence(Path(nvcc))
+        index.append(CUDA_NOTICE)
+    texts["README"] = "\n".join([*index, ""])
 
     folder = next(root.glob("*.dist-info")) / "licenses" / "bundled"
     folder.mkdir(parents=True)
