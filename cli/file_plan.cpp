@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <span>
 
 #include "cli/errors.hpp"
 #include "cli/wildcard_guard.hpp"
@@ -21,6 +20,7 @@ fs::file_status status_of(const fs::path& path) {
 
 /// The same for every name of a file, through links or "..".
 fs::path resolved(const fs::path& path) {
+  if (path.empty()) throw UsageError("a path is empty");
   std::error_code error;
   // Twice, since ".." can lead from a folder that is yet to be made back to one with links.
   const fs::path real =
@@ -44,30 +44,50 @@ void append_folder(std::vector<fs::path>& inputs, const fs::path& folder, const 
   inputs.insert(inputs.end(), sorted.begin(), sorted.end());
 }
 
-void refuse_clashes(const std::vector<FilePair>& files, bool overwrite) {
-  std::set<fs::path> inputs;
-  for (const FilePair& pair : files) inputs.insert(resolved(pair.input));
-  std::map<fs::path, const FilePair*> outputs;
+void refuse_replacing(std::span<const fs::path> inputs, std::span<const fs::path> outputs,
+                      std::string_view way_out) {
+  std::set<fs::path> files;
+  for (const fs::path& input : inputs) files.insert(resolved(input));
+  for (const fs::path& output : outputs) {
+    if (!files.contains(resolved(output))) continue;
+    throw UsageError("the input '{}' would be replaced; {}", output.native(), way_out);
+  }
+}
+
+void refuse_clashes(const std::vector<FilePair>& files, const PlanOptions& options) {
+  std::vector<fs::path> inputs;
+  std::vector<fs::path> outputs;
+  std::map<fs::path, const FilePair*> writers;
   for (const FilePair& pair : files) {
-    const auto [earlier, is_new] = outputs.emplace(resolved(pair.output), &pair);
+    const auto [earlier, is_new] = writers.emplace(resolved(pair.output), &pair);
     if (!is_new) {
       throw UsageError("'{}' and '{}' would both be written to '{}'",
                        earlier->second->input.native(), pair.input.native(), pair.output.native());
     }
-    if (!overwrite && inputs.contains(earlier->first)) {
-      throw UsageError(
-          "the input '{}' would be replaced; choose another output, or add --overwrite",
-          pair.output.native());
-    }
+    inputs.push_back(pair.input);
+    outputs.push_back(pair.output);
   }
+  if (!options.picture_format.empty()) {
+    protect_inputs(inputs, outputs);
+  } else if (!options.overwrite) {
+    refuse_replacing(inputs, outputs, "choose another output, or add --overwrite");
+  }
+}
+
+/// For a pair that a wildcard may have led to.
+void refuse_second_input(const FilePair& pair) {
+  if (!would_replace_other_work(pair)) return;
+  throw UsageError(
+      "'{}' exists and may be a second input, matched by a wildcard; add an output folder, or "
+      "--overwrite to replace it",
+      pair.output.native());
 }
 
 FilePlan plan_folder(std::span<const std::string> sources, const fs::path& folder,
                      const FileKind& kind, const PlanOptions& options) {
   const fs::file_status status = status_of(folder);
   if (!fs::is_directory(status) && (fs::exists(status) || kind.has_known_extension(folder))) {
-    throw UsageError("with several inputs the last argument must be a folder, not '{}'",
-                     folder.native());
+    throw UsageError("with several inputs the output must be a folder, not '{}'", folder.native());
   }
   if (!options.format.empty() &&
       (options.format.find('/') != std::string::npos ||
@@ -75,21 +95,17 @@ FilePlan plan_folder(std::span<const std::string> sources, const fs::path& folde
     throw UsageError("--format is '{}'; allowed are {}", options.format, kind.extensions);
   }
 
-  std::vector<fs::path> inputs;
-  for (const fs::path source : sources) {
-    if (fs::is_directory(status_of(source))) {
-      append_folder(inputs, source, kind);
-    } else {
-      inputs.push_back(source);
-    }
-  }
+  const std::string& format = options.format.empty() ? options.picture_format : options.format;
   FilePlan plan = {.files = {}, .output_folder = folder};
-  for (const fs::path& input : inputs) {
+  for (const fs::path& input : list_inputs(sources, kind)) {
     fs::path output = folder / input.filename();
-    if (!options.format.empty()) output.replace_extension(options.format);
+    if (!format.empty()) output.replace_extension(format);
     plan.files.push_back({input, output});
   }
-  refuse_clashes(plan.files, options.overwrite);
+  refuse_clashes(plan.files, options);
+  if (!options.overwrite && one_wildcard_matches_folders(sources, folder)) {
+    std::ranges::for_each(plan.files, refuse_second_input);
+  }
   return plan;
 }
 
@@ -106,24 +122,37 @@ FilePlan plan_one_file(const FilePair& pair, const FileKind& kind, const PlanOpt
     throw UsageError("--format is for an output folder; the name '{}' gives its own format",
                      pair.output.native());
   }
-  if (options.reads_part) refuse_clashes({pair}, options.overwrite);
-  if (!options.overwrite && may_both_be_inputs(pair)) {
-    throw UsageError(
-        "'{}' exists and may be a second input, matched by a wildcard; add an output folder, or "
-        "--overwrite to replace it",
-        pair.output.native());
-  }
+  if (options.reads_part || !options.picture_format.empty()) refuse_clashes({pair}, options);
+  if (!options.overwrite && one_wildcard_matches(pair)) refuse_second_input(pair);
   return {.files = {pair}, .output_folder = {}};
 }
 
 }  // namespace
 
+std::vector<fs::path> list_inputs(std::span<const std::string> sources, const FileKind& kind) {
+  std::vector<fs::path> inputs;
+  for (const fs::path source : sources) {
+    if (fs::is_directory(status_of(source))) {
+      append_folder(inputs, source, kind);
+    } else {
+      inputs.push_back(source);
+    }
+  }
+  return inputs;
+}
+
+void protect_inputs(std::span<const fs::path> inputs, std::span<const fs::path> outputs) {
+  refuse_replacing(inputs, outputs, "choose another output");
+}
+
 FilePlan plan_files(const Arguments& paths, const FileKind& kind, const PlanOptions& options) {
   if (paths.size() < 2) throw UsageError("an input and an output are required: IN... OUT");
   if (std::ranges::count(paths, "") > 0) throw UsageError("a path is empty");
   const fs::path output = paths.back();
+  const bool looks_like_folder =
+      options.picture_format.empty() ? !output.has_filename() : !output.has_extension();
   if (paths.size() > 2 || fs::is_directory(status_of(paths[0])) ||
-      fs::is_directory(status_of(output)) || !output.has_filename()) {
+      fs::is_directory(status_of(output)) || looks_like_folder) {
     return plan_folder(std::span(paths).first(paths.size() - 1), output, kind, options);
   }
   return plan_one_file({paths[0], output}, kind, options);

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct PlanOptions {
   std::string format;  ///< The extension of outputs in a folder; empty keeps each input's.
   bool overwrite = false;
   bool reads_part = false;  ///< An output will lack some of its input, such as the other pages.
+  /// For outputs that only illustrate a result: their extension in a folder if there is no
+  /// `format`. These never replace an input.
+  std::string picture_format = {};
 };
 
 struct FilePair {
@@ -31,6 +35,14 @@ struct FilePlan {
   std::vector<FilePair> files;
   std::filesystem::path output_folder;  ///< Empty if OUT names a file. May not exist yet.
 };
+
+/// The files that `sources` name, with each folder standing for the files of `kind` in it.
+std::vector<std::filesystem::path> list_inputs(std::span<const std::string> sources,
+                                               const FileKind& kind);
+
+/// Throws if an output is one of the inputs, under any name.
+void protect_inputs(std::span<const std::filesystem::path> inputs,
+                    std::span<const std::filesystem::path> outputs);
 
 /// Changes nothing on disk.
 FilePlan plan_files(const Arguments& paths, const FileKind& kind, const PlanOptions& options);

@@ -87,6 +87,30 @@ def test_a_wildcard_without_an_output_folder(abreast):
     assert Path("scan2.png").read_bytes() != Path("photo.png").read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("names", "line"),
+    [
+        ("day1/s.png day2/s.png day2/t.png", "day1/s.png day2/s.png"),
+        ("day1/s1.png day2/s2.png day3/t.png", "./day1/s1.png ./day2/s2.png"),
+        ("in/a.png in/b.jpg in/notes.txt", "in/a.png in/b.jpg"),
+        ("day1/s.png day2/s.png", "day1 day2"),
+        ("day1/s.png day2/t.png day3/t.png", "day1/ day2/ day3/"),
+    ],
+)
+def test_wildcards_over_folders_and_extensions(abreast, names: str, line: str) -> None:
+    copies(*names.split())
+    assert "wildcard" in abreast.fails(2, *BOX, *line.split())
+    absolute = [Path(word).absolute() for word in line.split()]
+    assert "wildcard" in abreast.fails(2, *BOX, *absolute)
+    abreast(*BOX, *line.split(), "--overwrite")
+
+
+def test_folders_that_start_differently_are_no_wildcard(abreast, photo) -> None:
+    copies("in/a.png", "out/a.png")
+    abreast(*BOX, "in", "out")
+    assert_array_equal(ab.io.read_image("out/a.png"), ab.image.box(photo, size=3))
+
+
 def test_a_command_can_be_run_again(abreast, photo):
     try:
         os.setxattr("photo.png", "user.probe", b"")
@@ -95,6 +119,9 @@ def test_a_command_can_be_run_again(abreast, photo):
     abreast(*BOX, "photo.png", "result.png")
     abreast(*BOX, "photo.png", "result.png", "--size", 5)
     assert_array_equal(ab.io.read_image("result.png"), ab.image.box(photo, size=5))
+    copies("day1/s.png")
+    for paths in [("day1", "day2"), ("day1/s.png", "day2/s.png"), ("day1/s.png", "day1/s.bmp")] * 2:
+        abreast(*BOX, *paths)
 
 
 def test_an_output_that_no_wildcard_explains_is_replaced(abreast, photo):
@@ -126,7 +153,7 @@ def test_a_failed_write_keeps_the_old_output(abreast):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     Path("out.tif").write_bytes(b"old")
-    line = abreast.fails(1, *BOX, "photo.png", "out.tif", preexec_fn=limit_file_size)
+    line = abreast.fails(1, *BOX, "photo.png", "out.tif", "--overwrite", preexec_fn=limit_file_size)
     assert "File too large" in line
 
 
