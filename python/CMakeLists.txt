@@ -5,7 +5,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind 3.1 CONFIG REQUIRED)
 
 # Each has bindings/<module>.cpp, abreast/<module>.py and a line in bindings/module.cpp.
-set(modules image io)
+set(modules image io shape)
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/abreast")
 list(TRANSFORM modules REPLACE ".+" "bindings/\\0.cpp" OUTPUT_VARIABLE module_sources)
@@ -29,6 +29,11 @@ nanobind_add_module(abreast_python NB_DOMAIN abreast NB_SUPPRESS_WARNINGS NOMINS
   bindings/module.cpp
   bindings/operation.cpp
   bindings/runtime.cpp
+  bindings/shape/evaluate.cpp
+  bindings/shape/match.cpp
+  bindings/shape/model.cpp
+  bindings/shape/search.cpp
+  bindings/shape/training.cpp
   ${module_sources})
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(abreast_python PROPERTIES OUTPUT_NAME _native

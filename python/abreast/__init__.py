@@ -2,7 +2,7 @@
 
 import copyreg
 
-from abreast import image, io
+from abreast import image, io, shape
 from abreast._native import (
     Array,
     DeviceInfo,
@@ -19,11 +19,16 @@ from abreast._native import (
     threads,
     version,
 )
+from abreast._native.shape import Model as _Model
 
 __version__: str = version()
 
-# The extension's functions pickle by name, as Python's do, so that process pools can send them.
+# The extension's functions and methods pickle as Python's do, so that process pools can send them.
 copyreg.pickle(type(version), lambda function: str(function.__name__))
+copyreg.pickle(
+    type(_Model.find.__get__(object())),
+    lambda method: (getattr, (method.__self__, method.__name__)),
+)
 
 __all__ = [
     "Array",
@@ -40,6 +45,7 @@ __all__ = [
     "release_memory",
     "set_instruction_set",
     "set_threads",
+    "shape",
     "synchronize",
     "threads",
 ]

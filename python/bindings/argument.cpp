@@ -122,6 +122,13 @@ nb::object Argument::items() const {
   return checked(PySequence_Tuple(object));
 }
 
+nb::object Argument::items(std::size_t count, std::string_view allowed) const {
+  nb::object found = items();
+  if (!found.is_valid()) refuse(ErrorKind::type, allowed);
+  if (nb::len(found) != count) refuse(ErrorKind::value, allowed);
+  return found;
+}
+
 void Argument::refuse(ErrorKind kind, std::string_view allowed) const {
   fail(kind, fmt::format("{} is {}; it must be {}", name, describe(value), allowed));
 }

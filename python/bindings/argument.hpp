@@ -31,8 +31,15 @@ struct Argument {
   Device to_device() const;
   Stream to_stream() const;
 
+  // For an argument that may be left out.
+  int int_or(int fallback) const { return given() ? to_int() : fallback; }
+  double double_or(double fallback) const { return given() ? to_double() : fallback; }
+  Device device_or_auto() const { return given() ? to_device() : Device(); }
+
   /// The items of a tuple, a list or an array; null for a single value.
   nb::object items() const;
+  /// The same, if there are just `count`.
+  nb::object items(std::size_t count, std::string_view allowed) const;
 
   /// Calls one of the library's parsers, whose errors do not know the function's name.
   template <class Parser>

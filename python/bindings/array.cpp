@@ -82,7 +82,7 @@ nb::object asarray(const Arguments& arguments) {
   Call call(arguments[2]);
   const View view = call.borrow({source.with(array)});
 
-  Device device = arguments[1].given() ? arguments[1].to_device() : Device();
+  Device device = arguments[1].device_or_auto();
   const bool any_gpu = device.index() == Device::any_index && device.kind() == view.device().kind();
   if (device.kind() == DeviceKind::automatic || any_gpu) device = view.device();
   if (nb::isinstance<PythonArray>(array) && device == view.device() && !arguments[2].given()) {

@@ -12,6 +12,12 @@ Call::Call(const Argument& stream) : stream_is_given_(stream.given()) {
   arrays_.reserve(1 + Outputs::capacity);
 }
 
+Call Call::on_default_stream() {
+  Call call(Argument{});
+  call.stream_is_given_ = true;
+  return call;
+}
+
 MutableView Call::borrow(const ArrayArgument& argument) {
   const Framework* framework = framework_of(argument.value);
   if (framework == nullptr) {

@@ -15,6 +15,8 @@ namespace abreast::python {
 class Call {
  public:
   explicit Call(const Argument& stream);
+  /// For functions that take no stream, and read GPU arrays on the default one.
+  static Call on_default_stream();
 
   MutableView borrow(const ArrayArgument& argument);
   /// Borrows `out`: one array, or a pair if the operation has two results.

@@ -41,6 +41,10 @@ std::string type_name(nb::dlpack::dtype dtype) {
 }
 
 DType from_dlpack(nb::dlpack::dtype dtype, const ArrayArgument& argument) {
+  const bool is_bool = static_cast<dtype_code>(dtype.code) == dtype_code::Bool;
+  if (is_bool && argument.access == Access::numbers) {
+    dtype.code = static_cast<std::uint8_t>(dtype_code::UInt);
+  }
   constexpr std::string_view kinds = "iuf";  // By DLPack's code.
   if (dtype.code < kinds.size() && dtype.lanes == 1 && dtype.bits % CHAR_BIT == 0) {
     if (const auto found = find_dtype(kinds[dtype.code], dtype.bits / CHAR_BIT)) return *found;

@@ -8,19 +8,6 @@
 namespace abreast::python {
 namespace {
 
-/// The signature as Python source.
-std::string source_of(const Signature& signature) {
-  std::vector<std::string> parts;
-  bool after_star = false;
-  for (const Parameter& parameter : signature.parameters) {
-    if (parameter.keyword_only && !std::exchange(after_star, true)) parts.emplace_back("*");
-    parts.push_back(fmt::format("{}: {}{}{}", parameter.name, parameter.annotation,
-                                parameter.default_text.empty() ? "" : " = ",
-                                parameter.default_text));
-  }
-  return fmt::format("def {}({}) -> {}", signature.name, fmt::join(parts, ", "), signature.returns);
-}
-
 [[noreturn]] void fail(const Signature& signature, std::string_view problem) {
   std::vector<std::string> names;
   names.reserve(signature.parameters.size());
@@ -59,11 +46,30 @@ Arguments::Arguments(const Signature& signature, const nb::args& positional,
   }
 }
 
+Argument Arguments::operator[](std::string_view name) const {
+  const auto found = std::ranges::find(*parameters_, name, &Parameter::name);
+  return found == parameters_->end() ? Argument{function_, name, {}}
+                                     : (*this)[found - parameters_->begin()];
+}
+
+std::string source_of(const Signature& signature, bool is_method) {
+  if (signature.parameters.size() > Arguments::capacity) fail(signature, "too many parameters");
+  std::vector<std::string> parts;
+  if (is_method) parts.emplace_back("self");
+  bool after_star = false;
+  for (const Parameter& parameter : signature.parameters) {
+    if (parameter.keyword_only && !std::exchange(after_star, true)) parts.emplace_back("*");
+    parts.push_back(fmt::format("{}: {}{}{}", parameter.name, parameter.annotation,
+                                parameter.default_text.empty() ? "" : " = ",
+                                parameter.default_text));
+  }
+  return fmt::format("def {}({}) -> {}", signature.name, fmt::join(parts, ", "), signature.returns);
+}
+
 void def_function(nb::module_& module, Signature signature, const std::string& doc,
                   std::function<nb::object(const Arguments&)> body) {
-  if (signature.parameters.size() > Arguments::capacity) fail(signature, "too many parameters");
   const char* name = signature.name;
-  const std::string source = source_of(signature);
+  const std::string source = source_of(signature, false);
   module.def(
       name,
       [signature = std::move(signature), body = std::move(body)](const nb::args& positional,
@@ -71,6 +77,10 @@ void def_function(nb::module_& module, Signature signature, const std::string& d
         return body(Arguments(signature, positional, keywords));
       },
       nb::sig(source.c_str()), doc.c_str());
+}
+
+Parameter device_parameter() {
+  return {"device", "abreast.typing.DeviceLike", "'auto'", /*keyword_only=*/true};
 }
 
 Parameter stream_parameter() {

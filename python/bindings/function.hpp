@@ -33,6 +33,8 @@ class Arguments {
   Argument operator[](std::size_t index) const {
     return {function_, (*parameters_)[index].name, values_[index]};
   }
+  /// Not given if the signature has no such parameter.
+  Argument operator[](std::string_view name) const;
 
  private:
   std::string_view function_;
@@ -43,7 +45,26 @@ class Arguments {
 void def_function(nb::module_& module, Signature signature, const std::string& doc,
                   std::function<nb::object(const Arguments&)> body);
 
-/// `stream=None`, which all functions that use a GPU take.
+/// For `nb::sig`: the signature as Python source, with `self` first if it is a method's.
+std::string source_of(const Signature& signature, bool is_method);
+
+/// `Self` is a reference to the class, or for `__init__` a pointer to where it is to be made.
+/// Errors name `signature.name`.
+template <class Class, class Self, class Result>
+void def_method(Class& type, const char* name, Signature signature, const std::string& doc,
+                Result (*body)(Self, const Arguments&)) {
+  const std::string source = source_of({name, signature.parameters, signature.returns}, true);
+  type.def(
+      name,
+      [signature = std::move(signature), body](Self self, const nb::args& positional,
+                                               const nb::kwargs& keywords) {
+        return body(self, Arguments(signature, positional, keywords));
+      },
+      nb::sig(source.c_str()), doc.c_str());
+}
+
+/// `device='auto'` and `stream=None`, which all functions that use a GPU take.
+Parameter device_parameter();
 Parameter stream_parameter();
 
 }  // namespace abreast::python

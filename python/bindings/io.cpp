@@ -33,9 +33,7 @@ nb::object write_with(const Arguments& arguments, nb::handle images, Write write
   const std::filesystem::path path = arguments[0].to_path();
   io::WriteOptions options;
   if (arguments[2].given()) options.quality = arguments[2].to_int();
-  // The writers copy from a GPU on its default stream.
-  const nb::int_ default_stream(0);
-  Call call(arguments[1].with(default_stream));
+  Call call = Call::on_default_stream();
   std::vector<View> views;
   for (const nb::handle image : images) views.push_back(call.borrow({arguments[1].with(image)}));
   call.run({}, [&](const Execution& /*execution*/) { write(path, views, options); });

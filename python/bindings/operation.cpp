@@ -15,7 +15,7 @@ Signature operation_signature(const char* name, const Input& input, std::vector<
   const std::string returns = results == 1 ? array : "tuple[" + array + ", " + array + "]";
   options.insert(options.begin(), {input.name, array});
   options.push_back({"out", returns + " | None", "None", /*keyword_only=*/true});
-  options.push_back({"device", "abreast.typing.DeviceLike", "'auto'", /*keyword_only=*/true});
+  options.push_back(device_parameter());
   options.push_back(stream_parameter());
   return {name, std::move(options), returns};
 }

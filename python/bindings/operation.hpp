@@ -92,8 +92,7 @@ void def_operation(nb::module_& module, const char* name,
     }
 
     Result result;
-    call.run({.out = call.borrow_outputs(out, results),
-              .device = device.given() ? device.to_device() : Device()},
+    call.run({.out = call.borrow_outputs(out, results), .device = device.device_or_auto()},
              [&](const Execution& execution) { result = operation(view, values, execution); });
 
     if (out.given()) return nb::borrow(out.value);

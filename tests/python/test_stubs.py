@@ -8,13 +8,13 @@ import abreast as ab
 PACKAGE = Path(ab.__file__).parent
 
 
-@pytest.mark.parametrize("module", [ab.image, ab.io])
+@pytest.mark.parametrize("module", [ab.image, ab.io, ab.shape])
 def test_every_function_has_a_stub_with_its_docstring(module):
     stub = PACKAGE / "_native" / f"{module.__name__.removeprefix('abreast.')}.pyi"
     documented = {
         node.name
         for node in ast.parse(stub.read_text()).body
-        if isinstance(node, ast.FunctionDef) and ast.get_docstring(node)
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node)
     }
     assert documented == {name for name in vars(module) if not name.startswith("_")}
     assert (PACKAGE / "py.typed").exists()
@@ -33,6 +33,13 @@ resident: ab.Array = median(ab.asarray(host, device="cuda"), 3, stream=0)
 dx, dy = ab.image.sobel(ab.image.convolve(resident, [[1, 2]]))
 shape: tuple[int, ...] = dx.shape
 ab.io.write_image("out.png", dy.numpy())
+model = ab.shape.Model(host, host > 0, angle_range=(-5, 5.5))
+model.origin = (0, 0)
+x: float = model.find(resident, region=(0, 0, 9, 9))[0].x
+recall: float = ab.shape.evaluate(host)[0]["recall"]
+ab.shape.draw_matches([model], host, ab.shape.find([model], host))
+ab.shape.Model(host, polarity="both")  # type: ignore[arg-type]
+model.levels = 2  # type: ignore[misc]
 median(host, 2.5)  # type: ignore[arg-type]
 median(host, 3, border="edge")  # type: ignore[arg-type]
 """

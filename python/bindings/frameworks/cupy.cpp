@@ -17,7 +17,9 @@ class CuPy final : public Framework {
   Borrowed borrow(const ArrayArgument& argument) const override {
     const nb::handle array = argument.value;
     const nb::object type = array.attr("dtype");
-    const std::optional<DType> dtype = find_dtype(type);
+    const bool is_flags =
+        argument.access == Access::numbers && nb::cast<char>(type.attr("kind")) == 'b';
+    const std::optional<DType> dtype = is_flags ? DType::uint8 : find_dtype(type);
     if (!dtype) argument.refuse_dtype(nb::str(type).c_str());
 
     const nb::object memory = array.attr("data");

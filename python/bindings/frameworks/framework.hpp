@@ -12,7 +12,9 @@ namespace abreast::python {
 enum class Access : std::uint8_t {
   read,
   write,
-  numbers  ///< Only the values matter, so a nested list will do, or a copy of another type.
+  /// Only the values matter, so a nested list will do, or a copy of another type. Booleans count
+  /// as uint8.
+  numbers
 };
 
 inline constexpr std::string_view any_dtype = "an integer type, float32 or float64";

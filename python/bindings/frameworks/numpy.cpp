@@ -33,7 +33,10 @@ std::optional<MutableView> view_of(nb::handle array, const ArrayArgument& argume
   }
   // The memory stays valid as long as the array does.
   const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> release(&buffer, PyBuffer_Release);
-  const std::optional<DType> dtype = dtype_for_format(buffer.format, buffer.itemsize);
+  const bool is_flags =
+      argument.access == Access::numbers && std::string_view(buffer.format) == "?";
+  const std::optional<DType> dtype =
+      is_flags ? DType::uint8 : dtype_for_format(buffer.format, buffer.itemsize);
   if (!dtype) return std::nullopt;
   argument.check_rank(buffer.ndim);
   argument.check_writable(buffer.readonly == 0);
