@@ -1,17 +1,26 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
+find_path(ABREAST_STB_FOLDER stb_truetype.h PATH_SUFFIXES stb REQUIRED)
+find_file(ABREAST_FONT DejaVuSans.ttf PATHS /usr/share/fonts REQUIRED
+          PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts dejavu truetype TTF)
 
 # A library, so that the Python package's `abreast` command is the same code.
 add_library(abreast_cli STATIC
-  batch.cpp devices.cpp file_plan.cpp json.cpp matrix.cpp option.cpp parser.cpp
+  batch.cpp devices.cpp file_plan.cpp image_files.cpp json.cpp matrix.cpp option.cpp parser.cpp
   run.cpp signals.cpp terminal.cpp wildcard_guard.cpp
-  image/commands.cpp image/filter_command.cpp image/gradient_picture.cpp)
+  image/commands.cpp image/filter_command.cpp image/gradient_picture.cpp
+  plot/axis.cpp plot/chart.cpp plot/text.cpp
+  shape/commands.cpp shape/evaluate.cpp shape/evaluation_report.cpp shape/find.cpp shape/train.cpp
+  shape/training.cpp)
 target_include_directories(abreast_cli PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(abreast_cli PRIVATE abreast::image abreast::io CLI11::CLI11 fmt::fmt
-                                          nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(abreast_cli PRIVATE abreast::image abreast::io abreast::shape CLI11::CLI11
+                                          fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 # Parsing takes microseconds either way, and optimising CLI11 doubles its compile time.
 set_source_files_properties(parser.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_include_directories(abreast_cli SYSTEM PRIVATE "${ABREAST_STB_FOLDER}")
+set_source_files_properties(plot/text.cpp PROPERTIES
+  COMPILE_DEFINITIONS "ABREAST_FONT=\"${ABREAST_FONT}\"" OBJECT_DEPENDS "${ABREAST_FONT}")
 
 add_executable(abreast_command main.cpp)
 set_target_properties(abreast_command PROPERTIES OUTPUT_NAME abreast

@@ -58,16 +58,19 @@ struct Outcome {
   bool failed = false;
   std::int64_t bytes = 0;
   JsonRecord record;
+  std::string text = {};
 };
 
 Outcome attempt(const FileJob& job, const FilePair& pair) {
-  Outcome outcome = {.record = {{"input", pair.input.native()}, {"output", pair.output.native()}}};
+  Outcome outcome = {.record = {{"input", pair.input.native()}}};
+  if (!pair.output.empty()) outcome.record.emplace_back("output", pair.output.native());
   const auto start = std::chrono::steady_clock::now();
   try {
     const FileResult result = job(pair);
     remember_source(pair);
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     outcome.bytes = result.bytes;
+    outcome.text = result.text;
     outcome.record.insert(outcome.record.end(), result.details.begin(), result.details.end());
     outcome.record.emplace_back("seconds", elapsed.count());
   } catch (const std::exception& error) {
@@ -88,21 +91,23 @@ void create_output_folder(const std::filesystem::path& folder) {
 
 }  // namespace
 
-std::vector<Option> batch_options(BatchOptions& options) {
+std::vector<Option> device_options(Device& device) {
   const auto set_thread_count = [](const std::string& text) {
     int count = 0;
     parse(text, count);
     set_threads(count);
   };
-  return {
-      option("--format", "EXT", "The format of outputs in a folder [each input's own]",
-             options.plan.format),
-      flag("--overwrite", "Let outputs replace inputs", options.plan.overwrite),
-      {"--device", "NAME", "auto, cpu, cuda or cuda:N [auto]",
-       [&options](const std::string& text) { options.device = Device(text); }},
-      {"--threads", "N", "CPU threads [ABREAST_THREADS, or all]", set_thread_count},
-      flag("--json", "Print a report on each file as JSON", options.json),
-  };
+  return {{"--device", "NAME", "auto, cpu, cuda or cuda:N [auto]",
+           [&device](const std::string& text) { device = Device(text); }},
+          {"--threads", "N", "CPU threads [ABREAST_THREADS, or all]", set_thread_count}};
+}
+
+std::vector<Option> batch_options(BatchOptions& options) {
+  return joined({{option("--format", "EXT", "The format of outputs in a folder [each input's own]",
+                         options.plan.format),
+                  flag("--overwrite", "Let outputs replace inputs", options.plan.overwrite)},
+                 device_options(options.device),
+                 {flag("--json", "Print a report on each file as JSON", options.json)}});
 }
 
 int run_batch(const FilePlan& plan, const BatchOptions& options, const FileJob& job) {
@@ -124,7 +129,9 @@ int run_batch(const FilePlan& plan, const BatchOptions& options, const FileJob& 
   if (options.json) {
     std::vector<JsonRecord> records(outcomes.size());
     std::ranges::transform(outcomes, records.begin(), &Outcome::record);
-    print_json("files", records);
+    print_json({{"files", records}});
+  } else {
+    for (const Outcome& outcome : outcomes) print(outcome.text);
   }
   return std::ranges::any_of(outcomes, &Outcome::failed) ? 1 : 0;
 }

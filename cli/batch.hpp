@@ -17,15 +17,20 @@ struct BatchOptions {
   bool json = false;
 };
 
+/// --device and --threads.
+std::vector<Option> device_options(Device& device);
+
 /// --format, --overwrite, --device, --threads and --json.
 std::vector<Option> batch_options(BatchOptions& options);
 
 struct FileResult {
   std::int64_t bytes = 0;  ///< The memory that the work took, roughly.
   JsonRecord details;      ///< For `--json`.
+  std::string text = {};   ///< Printed without `--json`, in the order of the inputs.
 };
 
-/// Reads, computes and writes one pair; it writes under a `WritingOutput`.
+/// Reads, computes and writes one pair, whose output may be empty; it writes under a
+/// `WritingOutput`.
 using FileJob = std::function<FileResult(const FilePair&)>;
 
 /// Runs `job` for each pair, several at once. A pair that fails is reported and the rest go on.

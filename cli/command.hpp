@@ -16,7 +16,8 @@ struct Command {
   std::string name;
   std::string summary;
   std::vector<Command> subcommands = {};
-  std::string arguments_help = {};  ///< Empty if it takes options only.
+  std::string arguments = {};  ///< Stands for them in the help. Empty if it takes options only.
+  std::string arguments_help = {};
   std::vector<Option> options = {};
   /// Called once the options are set; returns the exit status. It owns what the options fill.
   std::function<int(const Arguments&)> run = {};
@@ -24,5 +25,6 @@ struct Command {
 
 Command devices_command();
 Command image_commands();
+Command shape_commands();
 
 }  // namespace abreast::cli

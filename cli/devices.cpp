@@ -24,7 +24,7 @@ int list_devices(bool json) {
         info.processors, info.device.is_gpu() ? "multiprocessor" : "thread",
         info.processors == 1 ? "" : "s", static_cast<double>(info.memory) / (1 << 30));
   }
-  json ? print_json("devices", records) : print(lines);
+  json ? print_json({{"devices", records}}) : print(lines);
   return 0;
 }
 

@@ -6,16 +6,31 @@
 #include "cli/terminal.hpp"
 
 namespace abreast::cli {
+namespace {
 
-void print_json(const std::string& key, const std::vector<JsonRecord>& records) {
-  using Json = nlohmann::ordered_json;
-  Json document = {{"version", version()}, {key, Json::array()}};
-  for (const JsonRecord& record : records) {
-    Json& object = document[key].emplace_back(Json::object());
-    for (const auto& field : record) {
-      std::visit([&](const auto& value) { object[field.first] = value; }, field.second);
-    }
+using Json = nlohmann::ordered_json;
+
+Json with_fields(Json object, const JsonRecord& record);
+
+Json converted(const auto& value) { return value; }
+
+Json converted(const std::vector<JsonRecord>& records) {
+  Json list = Json::array();
+  for (const JsonRecord& record : records) list.push_back(with_fields(Json::object(), record));
+  return list;
+}
+
+Json with_fields(Json object, const JsonRecord& record) {
+  for (const auto& [key, field] : record) {
+    object[key] = std::visit([](const auto& value) { return converted(value); }, field);
   }
+  return object;
+}
+
+}  // namespace
+
+void print_json(const JsonRecord& report) {
+  const Json document = with_fields({{"version", version()}}, report);
   print(document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 

@@ -9,10 +9,16 @@
 
 namespace abreast::cli {
 
-using JsonValue = std::variant<std::string, std::int64_t, double, std::vector<std::int64_t>>;
+struct JsonValue;
 using JsonRecord = std::vector<std::pair<std::string, JsonValue>>;
 
-/// Prints {"version": ..., `key`: [records]}. Bytes that are not UTF-8 become U+FFFD.
-void print_json(const std::string& key, const std::vector<JsonRecord>& records);
+struct JsonValue
+    : std::variant<std::string, std::int64_t, double, std::vector<std::int64_t>,
+                   std::vector<double>, std::vector<std::vector<double>>, std::vector<JsonRecord>> {
+  using variant::variant;
+};
+
+/// Prints `report`, after "version". Bytes that are not UTF-8 become U+FFFD, and NaN null.
+void print_json(const JsonRecord& report);
 
 }  // namespace abreast::cli

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <ranges>
 
 #include "cli/errors.hpp"
 
@@ -37,6 +38,13 @@ void parse(std::string_view text, double& value) {
   value = *parsed;
 }
 
+std::vector<std::string_view> split_numbers(std::string_view text, int count) {
+  std::vector<std::string_view> words;
+  for (const auto word : std::views::split(text, ',')) words.emplace_back(word.begin(), word.end());
+  if (std::ssize(words) != count) throw UsageError("'{}' is not {} numbers", text, count);
+  return words;
+}
+
 Option flag(std::string name, std::string help, bool& value) {
   return {std::move(name), "", std::move(help), [&value](const std::string&) { value = true; }};
 }
@@ -44,6 +52,12 @@ Option flag(std::string name, std::string help, bool& value) {
 Option required(Option option) {
   option.is_required = true;
   return option;
+}
+
+std::vector<Option> joined(std::initializer_list<std::vector<Option>> groups) {
+  std::vector<Option> options;
+  for (const auto& group : groups) options.insert(options.end(), group.begin(), group.end());
+  return options;
 }
 
 }  // namespace abreast::cli

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <vector>
 
 namespace abreast::cli {
 
@@ -14,6 +17,10 @@ struct Option {
   /// Takes the value as typed. A `UsageError` or a value `Error` from it is a usage error.
   std::function<void(const std::string&)> set;
   bool is_required = false;
+  bool repeats = false;  ///< `set` gets every occurrence, not just the last.
+  /// If more than 1, the value is so many numbers. Typed as words or with commas, they reach `set`
+  /// with commas.
+  int numbers = 1;
 };
 
 /// A finite number, if that is all of `text`.
@@ -46,7 +53,27 @@ Option option(std::string name, std::string placeholder, std::string help, T& va
           [&value](const std::string& text) { parse(text, value); }};
 }
 
+/// Splits the value of an option with several `numbers`.
+std::vector<std::string_view> split_numbers(std::string_view text, int count);
+
+/// An option whose `Count` numbers of type `Number` are the members of `value`, in order.
+template <class Value, class Number, int Count, class Target>
+Option numbers_option(std::string name, std::string placeholder, std::string help, Target& value) {
+  const auto set = [&value](const std::string& text) {
+    const std::vector<std::string_view> words = split_numbers(text, Count);
+    std::array<Number, Count> numbers = {};
+    for (int i = 0; i < Count; ++i) parse(words[i], numbers[i]);
+    value = std::make_from_tuple<Value>(numbers);
+  };
+  return {.name = std::move(name),
+          .placeholder = std::move(placeholder),
+          .help = std::move(help),
+          .set = set,
+          .numbers = Count};
+}
+
 Option flag(std::string name, std::string help, bool& value);
 Option required(Option option);
+std::vector<Option> joined(std::initializer_list<std::vector<Option>> groups);
 
 }  // namespace abreast::cli

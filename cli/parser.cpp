@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <span>
 
 #include "abreast/core.hpp"
 #include "cli/errors.hpp"
@@ -25,6 +26,28 @@ std::string with_underscores(std::string name) {
   return name;
 }
 
+/// Turns `--range -5 5` into `--range -5,5`, so that no number is taken for a path or an option.
+Arguments with_numbers_joined(const Command& root, const Arguments& words) {
+  const Command* command = &root;
+  Arguments result;
+  for (auto word = words.begin(); word != words.end();) {
+    result.push_back(*word++);
+    const std::string name = result.back().substr(0, result.back().find('='));
+    const auto child = std::ranges::find(command->subcommands, name, &Command::name);
+    if (child != command->subcommands.end()) command = &*child;
+    const auto option = std::ranges::find(command->options, name, &Option::name);
+    if (option == command->options.end() || option->numbers == 1) continue;
+
+    if (name == result.back() && word != words.end()) result.push_back(*word++);
+    std::string& value = result.back();
+    while (word != words.end() && std::ranges::count(value, ',') + 1 < option->numbers &&
+           to_number(*word)) {
+      value += ',' + *word++;
+    }
+  }
+  return result;
+}
+
 void describe(const Command& command, CLI::App& app) {
   for (const Command& subcommand : command.subcommands) {
     CLI::App* child = app.add_subcommand(subcommand.name, subcommand.summary);
@@ -35,11 +58,11 @@ void describe(const Command& command, CLI::App& app) {
   }
   // Words that name no command are kept for `fail_to_choose`.
   app.require_subcommand(0, 1)->allow_extras(!command.subcommands.empty());
-  if (!command.arguments_help.empty()) {
+  if (!command.arguments.empty()) {
     app.add_option("PATHS", command.arguments_help)
         ->expected(0, -1)
         ->allow_extra_args()
-        ->option_text("IN... OUT");
+        ->option_text(command.arguments);
   }
   for (const Option& option : command.options) {
     if (option.placeholder.empty()) {
@@ -69,7 +92,10 @@ void set_option(const Option& option, const CLI::Option& given) {
     return;
   }
   try {
-    option.set(restored(given.results().back()));
+    const std::span values(given.results());
+    for (const std::string& value : option.repeats ? values : values.last(1)) {
+      option.set(restored(value));
+    }
   } catch (const UsageError& error) {
     throw UsageError("{}: {}", option.name, error.what());
   } catch (const Error& error) {
@@ -87,7 +113,7 @@ int run_chosen(const Command& command, const CLI::App& app, const Arguments& aft
   }
   for (const Option& option : command.options) set_option(option, *app.get_option(option.name));
   Arguments arguments;
-  if (!command.arguments_help.empty()) {
+  if (!command.arguments.empty()) {
     std::ranges::transform(app.get_option("PATHS")->results(), std::back_inserter(arguments),
                            restored);
     arguments.insert(arguments.end(), after_dashes.begin(), after_dashes.end());
@@ -108,6 +134,7 @@ int parse_and_run(const Command& root, Arguments words) {
   const auto dashes = std::ranges::find(words, "--");
   const Arguments after_dashes(dashes == words.end() ? dashes : dashes + 1, words.end());
   words.erase(dashes, words.end());
+  words = with_numbers_joined(root, words);
   std::ranges::for_each(words, hide_brackets);
   std::ranges::reverse(words);  // CLI11 consumes them from the back.
   try {

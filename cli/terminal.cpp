@@ -24,6 +24,11 @@ void redraw(std::string_view lines, std::string new_status) {
 
 }  // namespace
 
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, '?');
+  return text;
+}
+
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
@@ -31,8 +36,7 @@ void print(std::string_view text) {
 }
 
 void print_error(std::string_view message) {
-  std::string line = "abreast: " + std::string(message);
-  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, '?');
+  const std::string line = printable("abreast: " + std::string(message));
   const std::lock_guard lock(status_mutex);
   redraw(line + '\n', status);
 }

@@ -1,9 +1,13 @@
 // All that the command prints. Safe to call from any thread.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace abreast::cli {
+
+/// Without control characters, which a name could use to break a line or to drive the terminal.
+std::string printable(std::string text);
 
 /// To standard output; throws if that fails.
 void print(std::string_view text);

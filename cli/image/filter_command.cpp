@@ -6,6 +6,7 @@
 #include "abreast/io.hpp"
 #include "cli/batch.hpp"
 #include "cli/errors.hpp"
+#include "cli/image_files.hpp"
 #include "cli/signals.hpp"
 
 namespace abreast::cli {
@@ -112,21 +113,14 @@ void check_options(const FilterRun& run) {
   }
   if (run.page.value_or(0) < 0) throw UsageError("--page is {}; pages count from 0", *run.page);
   constexpr std::array<std::uint8_t, 3> pixel = {};
-  try {
-    run.filter.apply(View(pixel.data(), {1, 1, 3}), {.device = run.batch.device});
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::value) throw;
-    throw UsageError("{}", error.what());
-  }
+  blaming_usage(
+      [&] { run.filter.apply(View(pixel.data(), {1, 1, 3}), {.device = run.batch.device}); });
 }
 
 int run_filter(const FilterRun& run, const Arguments& paths) {
-  const FileKind images = {
-      [](const std::filesystem::path& path) { return io::image_format_for(path).has_value(); },
-      ".png, .jpg, .tif, .bmp, .pnm, .pbm, .pgm, .ppm or .npy"};
   PlanOptions options = run.batch.plan;
   options.reads_part = run.page.has_value();
-  const FilePlan plan = plan_files(paths, images, options);
+  const FilePlan plan = plan_files(paths, image_files, options);
   check_options(run);
   return run_batch(plan, run.batch, [&](const FilePair& pair) { return filter_file(run, pair); });
 }
@@ -146,6 +140,7 @@ Command filter_command(ImageFilter filter) {
   std::ranges::move(batch_options(run->batch), std::back_inserter(options));
   return {.name = run->filter.name,
           .summary = run->filter.summary,
+          .arguments = "IN... OUT",
           .arguments_help = "An image and its output, or images and folders and an output folder",
           .options = std::move(options),
           .run = [run](const Arguments& paths) { return run_filter(*run, paths); }};
