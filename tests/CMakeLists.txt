@@ -13,3 +13,4 @@ abreast_test(io SOURCES io/formats_test.cpp io/replacing_test.cpp LINKS abreast:
 abreast_test(core SOURCES core/core_test.cpp LINKS abreast::core)
 abreast_test(image SOURCES image/calls_test.cpp image/filters_test.cpp image/reference.cpp
              LINKS abreast::image)
+abreast_test(shape SOURCES shape/model_test.cpp shape/search_test.cpp LINKS abreast::shape)

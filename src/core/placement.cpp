@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "abreast/core/error.hpp"
 #include "abreast/core/runtime.hpp"
 #include "core/gpu/runtime.hpp"
 
@@ -35,7 +36,7 @@ Device choose_for_host_data(const Cost& cost) {
     return Device::cpu();
   }
   if (gpu::cuda_device_count() == 0) {
-    avoid_gpu();
+    gpu_avoided = true;
     return Device::cpu();
   }
   const int processors = gpu::runtime(Device::cuda()).info().processors;
@@ -54,6 +55,15 @@ Device choose_device(Device requested, Device home, const Cost& cost) {
   return chosen.is_gpu() ? gpu::runtime(chosen).info().device : chosen;
 }
 
-void avoid_gpu() { gpu_avoided = true; }
+void run_or_fall_back(Device requested, Device home, Device chosen, FunctionRef<void(Device)> run) {
+  if (requested.kind() != DeviceKind::automatic || chosen == home) return run(chosen);
+  try {
+    run(chosen);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::memory && error.kind() != ErrorKind::runtime) throw;
+    gpu_avoided = true;
+    run(home);
+  }
+}
 
 }  // namespace abreast

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abreast/core/device.hpp"
+#include "core/function_ref.hpp"
 
 namespace abreast {
 
@@ -15,7 +16,8 @@ struct Cost {
 /// Resolves "auto" and plain "cuda" for data that lives on `home`. Throws if the device is missing.
 Device choose_device(Device requested, Device home, const Cost& cost);
 
-/// Keeps "auto" on the CPU from now on, after a GPU that it chose has failed.
-void avoid_gpu();
+/// Calls `run(chosen)`. A GPU that "auto" chose for host data may be full, or too old for this
+/// build; then this call and all later ones run on the CPU.
+void run_or_fall_back(Device requested, Device home, Device chosen, FunctionRef<void(Device)> run);
 
 }  // namespace abreast

@@ -26,6 +26,13 @@
 #define ABREAST_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
+// Before a portable template that may be given host code or device code to call.
+#ifdef __CUDACC__
+#define ABREAST_CALLS_EITHER _Pragma("nv_exec_check_disable")
+#else
+#define ABREAST_CALLS_EITHER
+#endif
+
 #if defined(ABREAST_TARGET_CUDA) || defined(ABREAST_TARGET_EMULATED)
 #define ABREAST_ON_GPU 1
 #else

@@ -13,6 +13,9 @@ namespace abreast {
 
 class Staging {
  public:
+  /// Pieces in flight: one each is being packed, sent, computed and fetched.
+  static constexpr int depth = 4;
+
   /// The size of a piece of an array of `total_bytes`: several to overlap, each worth a launch.
   static Index piece_bytes(Index total_bytes);
 
@@ -46,8 +49,6 @@ class Staging {
   bool is_direct(const View& host) const;
   void finish(Piece& piece);
 
-  // One piece each is being packed, sent, computed and fetched.
-  static constexpr int depth = 4;
   gpu::Runtime& runtime_;
   std::array<Piece, depth> pieces_;
   int current_ = depth - 1;

@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -27,6 +28,17 @@ namespace {
 
 constexpr int max_thread_count = 4096;
 std::atomic<int> thread_count = 0;
+/// The other threads are busy with tasks of the same call, so work within a task stays on this one.
+thread_local bool is_in_team = false;
+
+class Membership {
+ public:
+  Membership() : was_in_team_(std::exchange(is_in_team, true)) {}
+  ~Membership() { is_in_team = was_in_team_; }
+
+ private:
+  bool was_in_team_;
+};
 
 /// Libraries built with -ffast-math switch whole threads to flushing denormals.
 class DefaultFloatMode {
@@ -130,6 +142,7 @@ int threads() {
 int threads_for(double nanoseconds) {
   // Handing work to another core and waiting for it takes a few microseconds.
   constexpr double least_share_ns = 10'000;
+  if (is_in_team) return 1;
   return static_cast<int>(std::clamp<double>(nanoseconds / least_share_ns, 1, threads()));
 }
 
@@ -151,6 +164,7 @@ void run_tasks(Index count, int max_threads, FunctionRef<void(Index)> task) {
   const auto shares = memory.data<Share>();
   for (int i = 0; i < team; ++i) new (shares + i) Share{count * i / team, count * (i + 1) / team};
   const auto work = [&](int thread) {
+    const Membership membership;
     const DefaultFloatMode mode;
     for (int i = 0; i < team; ++i) {
       Share& share = shares[(thread + i) % team];

@@ -114,18 +114,10 @@ Results Call::run(const Recipe& recipe, Kernel kernel) const {
     original = copy_to(image_, home, execution_.stream);
     work.source = original;
   }
-  if (device == home) {
-    work.run_whole(launch);
-    return results;
-  }
-  try {
-    work.run_in_pieces(launch);
-  } catch (const Error& error) {
-    // A GPU that nobody asked for may be full, or too old for this build.
-    if (execution_.device.is_gpu() || error.kind() == ErrorKind::interrupted) throw;
-    avoid_gpu();
-    work.run_whole({home, {}, &interruption});
-  }
+  run_or_fall_back(execution_.device, home, device, [&](Device chosen) {
+    const Launch there{chosen, execution_.stream, &interruption};
+    chosen == home ? work.run_whole(there) : work.run_in_pieces(there);
+  });
   return results;
 }
 

@@ -69,16 +69,6 @@ class Call {
   float fill_ = 0;
 };
 
-/// Runs `body`, and puts the operation's name before the message of any error.
-template <class Body>
-auto named(std::string_view operation, const Body& body) {
-  try {
-    return body();
-  } catch (const Error& error) {
-    fail(error.kind(), "{}: {}", operation, error.what());
-  }
-}
-
 /// Checks a window's sides, and its area if `limit_area`.
 void check_window(std::string_view argument, Index height, Index width, bool limit_area);
 

@@ -54,13 +54,14 @@ struct FftConvolution {
     for (Index task = block.x(); task < grid.tiles(); task += workspaces.blocks) {
       const TilePlace place = grid.place(task);
       int real_samples = 0;
-      with_type_of(plan.direct.job.source,
-                   [&]<class T>(T) { real_samples = read<T>(block, place, items); });
+      with_sample_type(plan.direct.job.source,
+                       [&]<class T>(T) { real_samples = read<T>(block, place, items); });
       if (plan.direct.job.source.dtype == DType::float32 && !is_safe(block, items, real_samples)) {
         convolve_directly(block, place, items);
       } else {
         convolve(block, items);
-        with_type_of(plan.direct.job.source, [&]<class T>(T) { write<T>(block, place, items); });
+        with_sample_type(plan.direct.job.source,
+                         [&]<class T>(T) { write<T>(block, place, items); });
       }
       block.barrier();
     }

@@ -7,19 +7,6 @@
 #include "core/fail.hpp"
 
 namespace abreast::image {
-namespace {
-
-void note_packing(Raster& raster) {
-  const Index bytes = size_of(raster.dtype);
-  const Index offsets =
-      reinterpret_cast<std::intptr_t>(raster.data) | raster.item_stride | raster.row_stride;
-  raster.is_packed = (offsets & (bytes - 1)) == 0 &&
-                     (raster.channels == 1 || raster.channel_stride == bytes) &&
-                     (raster.width == 1 || raster.pixel_stride == raster.channels * bytes);
-  raster.is_aligned = raster.is_packed && offsets % 16 == 0;
-}
-
-}  // namespace
 
 Layout Layout::of(const Shape& shape, int channel_axis) {
   const int rank = shape.size();

@@ -42,8 +42,8 @@ struct RankMedian {
       const TilePlace place = grid.place(tile);
       const int count = (min(place.x.ahead, Side) + reach.width() - 1) *
                         (min(place.y.ahead, Side) + reach.height() - 1);
-      with_type_of(plan.job.source,
-                   [&]<class T>(T) { sort_tile<T>(block, place, channel, samples, count); });
+      with_sample_type(plan.job.source,
+                       [&]<class T>(T) { sort_tile<T>(block, place, channel, samples, count); });
       find_medians(block, place, channel, samples, count);
     }
   }
@@ -172,7 +172,7 @@ struct RankMedian {
   }
 
   ABREAST_INLINE void write(Sample sample, std::byte* address) const {
-    with_type_of(plan.job.source, [&]<class T>(T value) {
+    with_sample_type(plan.job.source, [&]<class T>(T value) {
       store_sort_keys(static_cast<Ints>(sample >> 2 * quarter), &value);
       write_sample(address, value);
     });

@@ -52,6 +52,8 @@ ABREAST_INLINE L lane_indices() {
 }
 
 ABREAST_INLINE Floats to_floats(Ints value) { return hn::ConvertTo(hn::DFromV<Floats>(), value); }
+/// Ties go to even. The value must fit.
+ABREAST_INLINE Ints nearest(Floats value) { return hn::NearestInt(value); }
 ABREAST_INLINE Ints bits_of(Floats value) { return hn::BitCast(hn::DFromV<Ints>(), value); }
 ABREAST_INLINE Floats floats_of(Ints bits) { return hn::BitCast(hn::DFromV<Floats>(), bits); }
 
@@ -112,6 +114,25 @@ ABREAST_INLINE L shift_right(L value, int bits) {
 template <class L>
 ABREAST_INLINE L mul_high(L a, L b) {
   return hn::MulHigh(a, b);
+}
+
+/// Two factors in [-127, 127], in the form that `dot_halves` takes.
+ABREAST_INLINE Ints half_factors(Ints for_high, Ints for_low) {
+  return shift_left(for_high, 16) | (for_low & splat<Ints>(0xFFFF));
+}
+/// Multiplies the two signed 16-bit halves of each lane by their factors, and adds them.
+ABREAST_INLINE Ints dot_halves(Ints halves, Ints factors) {
+  const hn::DFromV<Shorts> tag;
+  Ints second = splat<Ints>(0);
+  const Ints first =
+      hn::ReorderWidenMulAccumulate(hn::DFromV<Ints>(), hn::BitCast(tag, halves),
+                                    hn::BitCast(tag, factors), splat<Ints>(0), second);
+  return hn::RearrangeToOddPlusEven(first, second);
+}
+/// The sums of neighbouring pairs in a run of two vectors.
+ABREAST_INLINE Floats add_neighbours(Floats first, Floats second) {
+  const hn::DFromV<Floats> tag;
+  return hn::ConcatEven(tag, second, first) + hn::ConcatOdd(tag, second, first);
 }
 
 /// a * b + c, rounded once.

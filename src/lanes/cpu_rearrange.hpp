@@ -55,26 +55,26 @@ ABREAST_INLINE void split_channels(const T* pixels, T (&planes)[Channels][width_
   for (int channel = 0; channel < Channels; ++channel) store(split[channel], planes[channel]);
 }
 
-/// Four values from every fourth row, side by side.
-template <class Tag, class T>
-ABREAST_INLINE hn::Vec<Tag> load_quads(Tag tag, const T* source, Index pitch) {
+/// Four values from each of `start_of(first)`, `start_of(first + Step)` and so on, side by side.
+template <int Step, class Tag, class Start>
+ABREAST_INLINE hn::Vec<Tag> load_quads(Tag tag, const Start& start_of, int first) {
   constexpr int width = hn::MaxLanes(Tag());
   if constexpr (width == 4) {
-    return hn::LoadU(tag, source);
+    return hn::LoadU(tag, start_of(first));
   } else {
     const hn::Half<Tag> half;
-    return hn::Combine(tag, load_quads(half, source + width / 2 * pitch, pitch),
-                       load_quads(half, source, pitch));
+    return hn::Combine(tag, load_quads<Step>(half, start_of, first + width / 8 * Step),
+                       load_quads<Step>(half, start_of, first));
   }
 }
 
-/// Four neighbouring columns of a matrix of 32-bit values, each as `width_of<L>` rows.
-template <class L>
-ABREAST_INLINE Bundle<L, 4> load_columns(const Element<L>* source, Index pitch) {
+/// Four neighbouring 32-bit values for each lane, from `start_of(lane)`.
+template <class L, class Start>
+ABREAST_INLINE Bundle<L, 4> load_columns(const Start& start_of) {
   const hn::DFromV<L> tag;
   Bundle<L, 4> rows;
   ABREAST_UNROLL
-  for (int row = 0; row < 4; ++row) rows[row] = load_quads(tag, source + row * pitch, pitch);
+  for (int row = 0; row < 4; ++row) rows[row] = load_quads<4>(tag, start_of, row);
   const L even_left = hn::InterleaveLower(tag, rows[0], rows[2]);
   const L even_right = hn::InterleaveUpper(tag, rows[0], rows[2]);
   const L odd_left = hn::InterleaveLower(tag, rows[1], rows[3]);
@@ -83,6 +83,12 @@ ABREAST_INLINE Bundle<L, 4> load_columns(const Element<L>* source, Index pitch) 
            hn::InterleaveUpper(tag, even_left, odd_left),
            hn::InterleaveLower(tag, even_right, odd_right),
            hn::InterleaveUpper(tag, even_right, odd_right)}};
+}
+
+/// Four neighbouring columns of a matrix of 32-bit values, each as `width_of<L>` rows.
+template <class L>
+ABREAST_INLINE Bundle<L, 4> load_columns(const Element<L>* source, Index pitch) {
+  return load_columns<L>([=](int row) ABREAST_INLINE_LAMBDA { return source + row * pitch; });
 }
 
 /// Bit i tells whether byte i of 64 has the one bit of `flag` set.

@@ -52,6 +52,8 @@ ABREAST_INLINE Pair max(Pair a, Pair b) { return {__vmaxu2(a.halves, b.halves)};
 ABREAST_INLINE FixedSum add_product(FixedSum sum, Fixed value, Fixed factor) {
   return {__fmaf_rd(value, factor, sum.shifted)};
 }
+ABREAST_INLINE Ints nearest(Floats value) { return __float2int_rn(value); }
+ABREAST_INLINE Ints dot_halves(Ints halves, Ints factors) { return __dp2a_lo(halves, factors, 0); }
 #else
 inline Ints bits_of(Floats value) { return std::bit_cast<Ints>(value); }
 inline Floats floats_of(Ints bits) { return std::bit_cast<Floats>(bits); }
@@ -63,7 +65,17 @@ inline Pair max(Pair a, Pair b) { return {a.halves ^ b.halves ^ min(a, b).halves
 inline FixedSum add_product(FixedSum sum, Fixed value, Fixed factor) {
   return {sum.shifted + static_cast<float>(std::floor(double{value} * factor))};
 }
+inline Ints nearest(Floats value) { return static_cast<Ints>(std::lrint(value)); }
+inline Ints dot_halves(Ints halves, Ints factors) {
+  return (halves >> 16) * static_cast<std::int8_t>(factors >> 8) +
+         static_cast<std::int16_t>(halves) * static_cast<std::int8_t>(factors);
+}
 #endif
+
+ABREAST_INLINE Ints half_factors(Ints for_high, Ints for_low) {
+  return for_high * 256 + (for_low & 0xFF);
+}
+ABREAST_INLINE Floats add_neighbours(Floats first, Floats second) { return first + second; }
 
 ABREAST_INLINE Floats to_floats(Ints value) { return static_cast<Floats>(value); }
 

@@ -32,6 +32,11 @@ struct Bundle {
   ABREAST_INLINE const L& operator[](int index) const { return lanes[index]; }
 };
 
+template <class L>
+ABREAST_INLINE L clamp(L value, Element<L> low, Element<L> high) {
+  return min(max(value, splat<L>(low)), splat<L>(high));
+}
+
 /// Adding this to a float below 2^22 leaves the nearest integer, ties to even, in its low bits.
 constexpr float integer_shifter = 12582912.0F;
 

@@ -40,6 +40,17 @@ struct Raster {
   }
 };
 
+/// Sets `is_packed` and `is_aligned` from the address and the strides.
+inline void note_packing(Raster& raster) {
+  const Index bytes = size_of(raster.dtype);
+  const Index offsets =
+      reinterpret_cast<std::intptr_t>(raster.data) | raster.item_stride | raster.row_stride;
+  raster.is_packed = (offsets & (bytes - 1)) == 0 &&
+                     (raster.channels == 1 || raster.channel_stride == bytes) &&
+                     (raster.width == 1 || raster.pixel_stride == raster.channels * bytes);
+  raster.is_aligned = raster.is_packed && offsets % 16 == 0;
+}
+
 /// A packed raster in aligned `memory`, with `pitch` bytes to a row.
 inline Raster packed_raster(std::byte* memory, DType dtype, int channels, const Raster& like,
                             Index pitch) {
@@ -158,8 +169,9 @@ ABREAST_PORTABLE T source_at(const RasterJob& job, Index item, Index y, Index x,
 }
 
 /// Calls `function(T{})` for the sample type: uint8, uint16 or float32.
+ABREAST_CALLS_EITHER
 template <class Function>
-void with_sample_type(const Raster& raster, const Function& function) {
+ABREAST_PORTABLE void with_sample_type(const Raster& raster, const Function& function) {
   if (raster.dtype == DType::uint8) return function(std::uint8_t{});
   if (raster.dtype == DType::uint16) return function(std::uint16_t{});
   function(float{});

@@ -64,6 +64,23 @@ ABREAST_INLINE unsigned atomic_max(unsigned* at, unsigned value) { return atomic
 ABREAST_INLINE unsigned atomic_or(unsigned* at, unsigned value) { return atomicOr(at, value); }
 ABREAST_INLINE unsigned atomic_xor(unsigned* at, unsigned value) { return atomicXor(at, value); }
 ABREAST_INLINE unsigned atomic_swap(unsigned* at, unsigned value) { return atomicExch(at, value); }
+ABREAST_INLINE void atomic_max(long long* at, long long value) { atomicMax(at, value); }
+/// As `atomic_add`, but quicker when every thread of a warp calls it for the same place.
+ABREAST_INLINE void warp_add(unsigned* at, unsigned value) {
+#if __CUDA_ARCH__ >= 800
+  value = __reduce_add_sync(~0U, value);
+#else
+  for (int span = warp_size / 2; span > 0; span /= 2) value += __shfl_xor_sync(~0U, value, span);
+#endif
+  if (threadIdx.x % warp_size == 0) atomicAdd(at, value);
+}
+/// Byte i of the result is the one of (`low`, `high`) that nibble i of `picks` numbers. A nibble
+/// of 8 or more gives 0, provided that all the bytes are below 128.
+ABREAST_INLINE unsigned pick_bytes(unsigned low, unsigned high, unsigned picks) {
+  unsigned picked;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(picked) : "r"(low), "r"(high), "r"(picks));
+  return picked;
+}
 /// Other blocks see this thread's earlier writes before its later ones.
 ABREAST_INLINE void fence() { __threadfence(); }
 
@@ -119,6 +136,16 @@ inline unsigned atomic_max(unsigned* at, unsigned value) {
 inline unsigned atomic_or(unsigned* at, unsigned value) { return std::exchange(*at, *at | value); }
 inline unsigned atomic_xor(unsigned* at, unsigned value) { return std::exchange(*at, *at ^ value); }
 inline unsigned atomic_swap(unsigned* at, unsigned value) { return std::exchange(*at, value); }
+inline void atomic_max(long long* at, long long value) { *at = std::max(*at, value); }
+inline void warp_add(unsigned* at, unsigned value) { *at += value; }
+inline unsigned pick_bytes(unsigned low, unsigned high, unsigned picks) {
+  unsigned picked = 0;
+  for (int byte = 0; byte < 4; ++byte, picks >>= 4) {
+    const unsigned word = (picks & 4) != 0 ? high : low;
+    if ((picks & 8) == 0) picked |= (word >> (picks & 3) * 8 & 0xFF) << byte * 8;
+  }
+  return picked;
+}
 inline void fence() {}
 
 template <class Kernel>

@@ -56,13 +56,6 @@ class WorkspaceMemory {
   std::optional<Allocation> slabs_;
 };
 
-/// `with_sample_type`, inside a kernel.
-ABREAST_INLINE void with_type_of(const Raster& raster, const auto& function) {
-  if (raster.dtype == DType::uint8) return function(std::uint8_t{});
-  if (raster.dtype == DType::uint16) return function(std::uint16_t{});
-  function(float{});
-}
-
 template <class T>
 ABREAST_OUT_OF_LINE T read_beyond(const RasterJob& job, Index item, Index y, Index x, int channel) {
   return source_at<T>(job, item, y, x, channel);

@@ -1,0 +1,21 @@
+// Templates and scenes, from what the caller gives to grey pixels.
+#pragma once
+
+#include <string_view>
+
+#include "abreast/core/array.hpp"
+#include "core/launch.hpp"
+
+namespace abreast::shape {
+
+/// Checks an image, and views it as (H, W, C). `argument` is its name in messages.
+View with_channels_last(std::string_view argument, const View& image, int channel_axis);
+
+/// One channel of (H, W, C), as (H, W).
+View channel_of(const View& image, int channel);
+
+/// (H, W, C) as (H, W) on the launch's device. It may refer to `image`, which is ready on
+/// `home_stream`.
+Array gray_on_device(const View& image, Stream home_stream, const Launch& launch);
+
+}  // namespace abreast::shape

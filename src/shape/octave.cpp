@@ -1,0 +1,233 @@
+#include "shape/octave.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "lanes/turn.hpp"
+
+namespace abreast::shape {
+namespace {
+
+/// The fewest steps of at most `step` whose cells cover `range`.
+Steps centred_steps(Range range, double step) {
+  const double span = range.high - range.low;
+  const int count = std::max(static_cast<int>(std::ceil(span / step)), 1);
+  if (count > 1) step = span / count;
+  return {static_cast<float>((range.low + range.high - (count - 1) * step) / 2),
+          static_cast<float>(step), 0, count - 1};
+}
+
+/// The steps `down` levels below those of `top`.
+Steps finer_steps(const Steps& top, int down, Range range) {
+  const double step = top.step / pixel_size(down);
+  // Rounding must not lose the steps that the top level has.
+  return {
+      top.origin, static_cast<float>(step),
+      std::min(static_cast<int>(std::ceil((range.low - top.origin) / step)), 0),
+      std::max(static_cast<int>(std::floor((range.high - top.origin) / step)), top.high << down)};
+}
+
+/// A full circle has no ends.
+Range turns_of(const Trained& model) {
+  const double beyond = model.turns_fully() ? 4 : 0;
+  return {model.angles.low / 360 - beyond, model.angles.high / 360 + beyond};
+}
+
+}  // namespace
+
+Box intersection(const Box& a, const Box& b) {
+  return {std::max(a.left, b.left), std::max(a.top, b.top), std::min(a.right, b.right),
+          std::min(a.bottom, b.bottom)};
+}
+
+void Octave::add_all(std::vector<Octave>& octaves, const Trained& model, int model_index,
+                     double min_score) {
+  // An octave stretches a little, rather than leave a sliver for another.
+  constexpr double upper_end = 1.56;
+  constexpr double lower_end = 0.64;
+  const int deepest = 1 - static_cast<int>(model.levels.size());
+  const auto [low, high] = model.scales;
+  int first = 0;
+  int last = 0;
+  while (first > deepest && low < lower_end * pixel_size(first)) --first;
+  while (high > upper_end * pixel_size(last)) ++last;
+  const auto border = [](int below) { return std::sqrt(2.0) * pixel_size(below); };
+  for (int shift = first; shift <= last; ++shift) {
+    const double from = shift == first ? low : std::max(low, border(shift - 1));
+    const double to = shift == last ? high : std::min(high, border(shift));
+    if (from <= to) octaves.push_back({model, model_index, shift, {from, to}, min_score});
+  }
+}
+
+Octave::Octave(const Trained& model, int model_index, int shift, Range scales, double min_score)
+    : model_(&model),
+      model_index_(model_index),
+      shift_(shift),
+      top_(static_cast<int>(model.levels.size()) - 1),
+      last_(std::max(-shift, 0)),
+      min_score_(min_score),
+      own_scales_{scales.low / pixel_size(shift), scales.high / pixel_size(shift)},
+      top_radius_(model.levels[top_].radius()),
+      last_radius_(model.levels[last_].radius()),
+      shade_radius_(model.shades.radius()) {
+  const Range turns{model.angles.low / 360, model.angles.high / 360};
+  // Edges grow with the part, so the step suits its middle size.
+  const double size = std::max((own_scales_.low + own_scales_.high) / 2, 1.0);
+  angles_ = centred_steps(turns, std::min(model.angle_step * pixel_size(top_) / 360 / size, 0.125));
+  scales_ = centred_steps(own_scales_, model.scale_step * pixel_size(top_));
+}
+
+bool Octave::keeps_angles_apart() const { return model_->is_round && top_ > last_; }
+
+float Octave::min_strength(DType scene) const {
+  double contrast = model_->min_contrast;
+  // A scene of another type may have a narrower range. A wider one lets more noise in, no more.
+  if (!model_->is_min_contrast_given && scene != model_->dtype) {
+    const double range = scene == DType::uint8 ? 255 : scene == DType::uint16 ? 65535 : 1;
+    contrast *= std::min(range / model_->brightest, 1.0);
+  }
+  return std::max(static_cast<float>(contrast * unit_step_strength), 1e-18F);
+}
+
+Box Octave::pivots(const Box& scene, const std::optional<Region>& region) const {
+  // A match needs its share of the points in the scene, which limits how far out its pivot is.
+  constexpr int directions = 16;
+  const Points points = model_->levels[top_].points();
+  float beyond = 0;
+  for (int direction = 0; direction < directions; ++direction) {
+    const Turn way = Turn::of(static_cast<float>(direction) / directions);
+    beyond =
+        std::max(beyond, -depth_of_share(points, Responses::max_points, way, 0.9 * min_score_));
+  }
+  const double pixel = pixel_size(top_level());
+  const auto grown = [](const Box& box, double by) {
+    const auto rim = static_cast<Index>(std::ceil(by));
+    return Box{box.left - rim, box.top - rim, box.right + rim, box.bottom + rim};
+  };
+  const Box anywhere = grown(scene, beyond * own_scales_.high * pixel);
+  if (!region) return anywhere;
+  const double arm =
+      std::hypot(model_->origin.x - model_->pivot.x, model_->origin.y - model_->pivot.y);
+  const Box origins{region->x, region->y, region->x + region->width, region->y + region->height};
+  constexpr int drift = 4;  // Top pixels between a peak and its match.
+  return intersection(anywhere, grown(origins, arm * model_->scales.high + drift * pixel));
+}
+
+Index Octave::reach() const {
+  // Tracking may climb this far, and the filters reach a little further.
+  constexpr int slack = 16;
+  const double radius = std::max<double>(
+      {top_radius_, last_radius_ / pixel_size(top_ - last_), shade_radius_ / pixel_size(top_)});
+  return static_cast<Index>((radius * own_scales_.high + slack) * pixel_size(top_level()));
+}
+
+double Octave::responses_per_pixel() const {
+  return 1.0 * angles_.count() * scales_.count() *
+         std::min(model_->levels[top_].count, Responses::max_points) / pixel_size(2 * top_level());
+}
+
+Stage Octave::stage(int level, const Pyramid& pyramid, const LevelPoints& points) const {
+  const Level& own = model_->levels[level];
+  const int down = top_ - level;
+  Stage stage{.field = pyramid[level + shift_],
+              .points = {points.edges[level], own.count},
+              .angles = finer_steps(angles_, down, turns_of(*model_)),
+              .scales = finer_steps(scales_, down, own_scales_),
+              .used = static_cast<int>(64) * (down + 1),
+              .threshold = 0,
+              .sweep = 0};
+  if (down > 0 && keeps_angles_apart()) {
+    stage.sweep = 1 << down >> 1;
+    // What tells the angle may be a few of the points.
+    if (level == last_) stage.used = max_tracked_points;
+  }
+  stage.used = std::min({stage.used, own.count, max_tracked_points});
+  // The lower the score, the more of the part may be hidden.
+  const double hidden = std::min((1 - min_score_) / (1 - 0.5), 1.0);
+  // Noise, light and the rounding of directions take a little more.
+  const double slack = level == last_ ? 0.85 : 0.8;
+  stage.threshold =
+      static_cast<float>(min_score_ * own.retention * slack * (1 - hidden * (1 - own.evenness)));
+  return stage;
+}
+
+ScanPlan Octave::scan_plan(const Pyramid& pyramid, const LevelPoints& points, DType scene,
+                           const Box& pivots, const Box& crop) const {
+  Stage top = stage(top_, pyramid, points);
+  top.angles = angles_;
+  top.scales = scales_;
+  // A last batch of probes is not worth its time for a few points.
+  top.used =
+      std::min({top.points.count, round_up(std::max(top.points.count - 6, 1), Points::multiple),
+                int{Responses::max_points}});
+  // Rounded alike at both ends, so that neighbouring boxes share no pixel.
+  const auto at_top = [&](Index offset) {
+    return static_cast<int>(((offset - 1) >> top_level()) + 1);
+  };
+  return {.stage = top,
+          .area = {at_top(pivots.left - crop.left), at_top(pivots.top - crop.top),
+                   at_top(pivots.right - crop.left), at_top(pivots.bottom - crop.top)},
+          .reach = static_cast<int>(top_radius_ * own_scales_.high) + 2,
+          .wraps = model_->turns_fully() && angles_.count() > 2,
+          .compares_angles = !keeps_angles_apart(),
+          .may_invert = model_->polarity == Polarity::either,
+          .min_strength = min_strength(scene),
+          .responses = nullptr,
+          .lists = {}};
+}
+
+TrackPlan Octave::track_plan(const Pyramid& pyramid, const LevelPoints& points, DType scene) const {
+  const auto limits = [](Range range, double unit) {
+    return Limits{static_cast<float>(range.low / unit), static_cast<float>(range.high / unit)};
+  };
+  TrackPlan plan{
+      .count = 0,
+      .stages = {},
+      .starts_at_top = top_ == last_,
+      .may_invert = model_->polarity == Polarity::either,
+      .min_strength = min_strength(scene),
+      .min_score = static_cast<float>(min_score_),
+      .hopeful_score = static_cast<float>(min_score_ * model_->levels[last_].retention - 0.03),
+      .radius = last_radius_,
+      .shades = {points.shades, last_ == 0 ? model_->shades.count : 0},
+      .shade_radius = shade_radius_,
+      .image = pyramid.image(last_ + shift_),
+      .angles = limits(turns_of(*model_), 1),
+      .scales = limits(model_->scales, pixel_size(shift_)),
+      .lists = {}};
+  for (int level = std::max(top_ - 1, last_); level >= last_; --level) {
+    plan.stages[plan.count++] = stage(level, pyramid, points);
+  }
+  return plan;
+}
+
+Rival Octave::rival_of(const Found& found, const Box& crop) const {
+  const Trained& model = *model_;
+  const Pose& pose = found.pose;
+  const double pixel = pixel_size(last_ + shift_);
+  const auto in_scene = [&](Index corner, int whole, float fraction) {
+    return (static_cast<double>(corner) + (whole + 0.5) * pixel - 0.5) + fraction * pixel;
+  };
+  Match match;
+  match.angle = pose.angle * 360.0;
+  if (!model.turns_fully())
+    match.angle = std::clamp(match.angle, model.angles.low, model.angles.high);
+  match.angle -= 360 * std::floor(match.angle / 360 + 0.5);
+  match.scale = std::clamp(pose.scale * pixel_size(shift_), model.scales.low, model.scales.high);
+  match.score = std::min(found.score, 1.0F);
+  match.model = model_index_;
+  const double radians = match.angle * std::numbers::pi / 180;
+  const double cos = match.scale * std::cos(radians);
+  const double sin = match.scale * std::sin(radians);
+  auto& [along_x, along_y] = match.transform;
+  along_x = {cos, sin,
+             in_scene(crop.left, pose.column, pose.x) - cos * model.pivot.x - sin * model.pivot.y};
+  along_y = {0 - sin, cos,
+             in_scene(crop.top, pose.row, pose.y) + sin * model.pivot.x - cos * model.pivot.y};
+  match.x = along_x[0] * model.origin.x + along_x[1] * model.origin.y + along_x[2];
+  match.y = along_y[0] * model.origin.x + along_y[1] * model.origin.y + along_y[2];
+  return {match, match.score + 1 * found.fit};
+}
+
+}  // namespace abreast::shape

@@ -1,0 +1,56 @@
+// From a pose on the grid to a match.
+#pragma once
+
+#include "shape/fit_edges.hpp"
+#include "shape/fit_shades.hpp"
+
+namespace abreast::shape::inline ABREAST_TARGET {
+
+/// About how far a point at `radius` moves between two poses of one pixel.
+ABREAST_INLINE float square_distance(const Pose& a, const Pose& b, float radius) {
+  const float turned = (a.angle - b.angle) * radians_in_turn * radius * a.scale;
+  const float grown = (a.scale - b.scale) * radius;
+  return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) +
+         (turned * turned + grown * grown) / 2;
+}
+
+template <class Team>
+ABREAST_INLINE Found refine(const TrackPlan& plan, const Pose& start, const Team& team) {
+  /// The score is flat for a pixel or two around its peak, so the true pose may have a little less
+  /// than the best one. It has the better fit, unless refining has gone astray.
+  constexpr float tolerated_loss = 0.05F;
+  /// Edges that remain this far from their points belong to a variant of the part, or are blurred.
+  constexpr float large_mismatch = 0.4F;
+  /// A part that scores less may be partly hidden, which misleads grey values.
+  constexpr float whole_score = 0.7F;
+  /// Where both fits agree this well, that of the edges is the more exact.
+  constexpr float agreement = 0.6F;
+
+  const Stage& stage = plan.stages[plan.count - 1];
+  const auto score = [&](const Pose& pose) ABREAST_INLINE_LAMBDA {
+    return score_at(stage.field, stage.points, pose, plan.min_strength, team);
+  };
+  const float signed_score = score(start);
+  const float sign = plan.may_invert && signed_score < 0 ? -1 : 1;
+  const float start_score = sign * signed_score;
+  if (start_score < plan.hopeful_score) return {start, start_score, 0};
+
+  const EdgeFit edges = fit_edges(plan, start, sign, team);
+  Found found{edges.pose, sign * score(edges.pose), edges.fit};
+  if (found.score < start_score - tolerated_loss && edges.fit < edges.first_fit + tolerated_loss) {
+    found = {start, start_score, edges.first_fit};
+  }
+  if (edges.mismatch < large_mismatch ||
+      found.score < std::max(plan.min_score, float{whole_score})) {
+    return found;
+  }
+  Pose pose = found.pose;
+  if (!fit_shades(plan, pose, team) ||
+      square_distance(pose, found.pose, plan.radius) < agreement * agreement) {
+    return found;
+  }
+  const float shaded_score = sign * score(pose);
+  return shaded_score >= plan.min_score ? Found{pose, shaded_score, found.fit} : found;
+}
+
+}  // namespace abreast::shape::inline ABREAST_TARGET

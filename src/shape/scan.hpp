@@ -1,0 +1,96 @@
+// The formulas of the scan. Its loops are in scan.cpu.cpp and scan.cu.
+//
+// Each pixel of the scene becomes a 4-bit code for its direction. Each point of the model, at each
+// angle and scale, becomes a probe: an offset, and a row of responses to the codes.
+#pragma once
+
+#include "shape/placing.hpp"
+
+namespace abreast::shape::inline ABREAST_TARGET {
+
+/// So many responses fit a byte.
+constexpr int probes_in_batch = 16;
+static_assert(probes_in_batch * 2 * Responses::unit < 256 && probes_in_batch == Points::multiple);
+
+/// The nearest of `count` directions around the circle, numbered from a half turn. `vector` has
+/// the given length. The estimate of the angle is within 2 degrees.
+ABREAST_INLINE Floats direction_index(const Vec& vector, float length, int count) {
+  const Floats quadrant = fma(abs(vector.y) - abs(vector.x), all(0.125F / length), all(0.125F));
+  const Floats half = select(vector.x < all(0), all(0.5F) - quadrant, quadrant);
+  const Floats turn = select(vector.y < all(0), all(0) - half, half);
+  return fma(turn, all(static_cast<float>(count) - 0.01F), all(static_cast<float>(count / 2)));
+}
+
+ABREAST_INLINE Ints code_of(Ints word, float min_strength) {
+  const Floats index =
+      direction_index(direction_of(word), direction_length, Responses::scene_directions);
+  return nearest(
+      select(strength_of(word) < all(min_strength), all(Responses::scene_directions), index));
+}
+
+struct Probes {
+  Ints offset;
+  Ints response;  ///< Where its row starts in the table.
+};
+
+/// `pitch` is that of the codes.
+ABREAST_INLINE Probes probes_of(const ScanPlan& plan, int angle, int scale, int first, int pitch) {
+  const Stage& stage = plan.stage;
+  const Placed point = Placing(stage.points, stage.angles[angle], stage.scales[scale])(first);
+  const Floats index =
+      direction_index(facing(point.normal, stage.field.is_axial), 1, Responses::model_directions);
+  const Floats row =
+      select(dot(point.normal, point.normal) < all(0.5F), all(Responses::rows - 1), index);
+  return {nearest(point.offset.y) * splat<Ints>(pitch) + nearest(point.offset.x),
+          nearest(row) * splat<Ints>(Responses::columns)};
+}
+
+/// Turns sums of responses into bytes that are 0 below the threshold.
+struct Grading {
+  int probes;
+  int needed;
+  bool may_invert;
+
+  explicit Grading(const ScanPlan& plan)
+      : probes(round_up(plan.stage.used, probes_in_batch)),
+        needed(std::max(static_cast<int>(plan.stage.threshold * plan.stage.used * Responses::unit),
+                        1)),
+        may_invert(plan.may_invert) {}
+
+  /// The best that a pose can still get, with the sum of its first `done` probes.
+  ABREAST_INLINE Shorts grade(Shorts sum, int done) const {
+    const Shorts centred = sum - splat<Shorts>(done * Responses::unit);
+    const Shorts best = (may_invert ? max(centred, splat<Shorts>(0) - centred) : centred) +
+                        splat<Shorts>((probes - done) * Responses::unit - needed + 1);
+    return clamp(best, 0, 255);
+  }
+};
+
+/// Whether no neighbour of a pose has a higher grade, nor an earlier one the same.
+/// `grade_at(dangle, dscale, dy, dx)` is asked only for angles and scales that exist.
+template <class Grades>
+ABREAST_INLINE bool is_peak(const ScanPlan& plan, int angle, int scale, const Grades& grade_at) {
+  const int own = grade_at(0, 0, 0, 0);
+  const auto beats_plane = [&](int dangle, int dscale) {
+    bool beats = true;
+    ABREAST_UNROLL
+    for (int cell = 0; cell < 9; ++cell) {
+      const bool is_earlier = (dangle * 3 + dscale) * 9 + cell - 4 < 0;
+      beats &= grade_at(dangle, dscale, cell / 3 - 1, cell % 3 - 1) + int{is_earlier} <= own;
+    }
+    return beats;
+  };
+  if (!beats_plane(0, 0)) return false;
+  const Steps& angles = plan.stage.angles;
+  const Steps& scales = plan.stage.scales;
+  for (int dangle = -int{plan.compares_angles}; dangle <= int{plan.compares_angles}; ++dangle) {
+    if (!plan.wraps && (angle + dangle < angles.low || angle + dangle > angles.high)) continue;
+    for (int dscale = -1; dscale <= 1; ++dscale) {
+      if (scale + dscale < scales.low || scale + dscale > scales.high) continue;
+      if (!beats_plane(dangle, dscale)) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace abreast::shape::inline ABREAST_TARGET
