@@ -1,0 +1,3 @@
+"""Benchmarks of `abreast.shape`."""
+
+SECTIONS = ("cpu", "gpu", "training", "accuracy", "recall")

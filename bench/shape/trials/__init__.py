@@ -1,0 +1,1 @@
+"""Scenes with known answers, and the judging of matches. The tests use these too."""
