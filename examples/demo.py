@@ -1,87 +1,23 @@
-"""Filters a photograph, and draws the results with their timings in one picture."""
+"""Filters a photograph and finds parts in a scene, and draws the results with their timings."""
 
 import argparse
-import timeit
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
-from skimage import data
 
 import abreast as ab
-
-Pixels = NDArray[Any]
-
-COLUMNS = 3
-CAPTION_HEIGHT = 56
-GAP = 8
-SHARPEN = np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]], np.float32)
-
-FILTERS: dict[str, Callable[[Any], Any]] = {
-    "gaussian, sigma 4": lambda image: ab.image.gaussian(image, sigma=4),
-    "box 15": lambda image: ab.image.box(image, size=15),
-    "median 11": lambda image: ab.image.median(image, size=11),
-    "bilateral 15": lambda image: ab.image.bilateral(image, size=15, sigma_color=80, sigma_space=5),
-    "convolve, sharpening": lambda image: ab.image.convolve(image, kernel=SHARPEN),
-    "to_gray": lambda image: ab.image.to_gray(image),
-    "sobel": lambda image: ab.image.sobel(image),
-    "canny 150, 400": lambda image: ab.image.canny(image, low=150, high=400),
-}
-
-
-def milliseconds(apply: Callable[[Any], Any], photograph: Pixels, device: str) -> float:
-    """With the photograph already on the device."""
-    image = ab.asarray(photograph, device=device)
-
-    def apply_and_wait() -> None:
-        apply(image)
-        ab.synchronize(device)
-
-    return 1e3 * float(np.median(timeit.repeat(apply_and_wait, number=1, repeat=20)))
-
-
-def visible(result: Pixels | tuple[Pixels, Pixels]) -> Pixels:
-    if not isinstance(result, tuple):
-        return result
-    dx, dy = result
-    return np.asarray(np.minimum(np.hypot(dx, dy), 255), np.uint8)
-
-
-def draw(panels: list[tuple[str, Pixels]]) -> Image.Image:
-    height, width = panels[0][1].shape[:2]
-    step_x, step_y = width + GAP, height + CAPTION_HEIGHT + GAP
-    rows = -(-len(panels) // COLUMNS)
-    sheet = Image.new("RGB", (COLUMNS * step_x + GAP, rows * step_y + GAP), "white")
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(20)
-    for index, (caption, pixels) in enumerate(panels):
-        x, y = GAP + index % COLUMNS * step_x, GAP + index // COLUMNS * step_y
-        sheet.paste(Image.fromarray(pixels), (x, y))
-        pen.text((x, y + height + 4), caption, "black", font)
-    return sheet
+from demo_filters import filters_picture
+from demo_shapes import shapes_picture
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("picture", type=Path, help="the file to write, such as demo.png")
-    picture = parser.parse_args().picture
-
-    photograph = data.coffee()
-    devices = ab.devices()
-    height, width = photograph.shape[:2]
-    hardware = ", ".join(f"{info.name} ({info.architecture})" for info in devices)
-    panels = [(f"photograph, {width} x {height} RGB\n{hardware}", photograph)]
-    for name, apply in FILTERS.items():
-        timings = ", ".join(
-            f"{milliseconds(apply, photograph, info.device):.3f} ms on {info.device}"
-            for info in devices
-        )
-        print(f"{name:22}{timings}")
-        panels.append((f"{name}\n{timings}", visible(apply(photograph))))
-    ab.io.write_image(picture, np.asarray(draw(panels)))
-    print(f"Wrote {picture}")
+    parser.add_argument("filters", type=Path, help="a picture to write, such as demo.png")
+    parser.add_argument("shapes", type=Path, help="a picture to write, such as shapes.jpg")
+    paths = parser.parse_args()
+    for path, make_picture in ((paths.filters, filters_picture), (paths.shapes, shapes_picture)):
+        ab.io.write_image(path, np.asarray(make_picture()), quality=80)
+        print(f"Wrote {path}")
 
 
 if __name__ == "__main__":
