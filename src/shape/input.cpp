@@ -47,14 +47,21 @@ View channel_of(const View& image, int channel) {
           image.device()};
 }
 
-Array gray_on_device(const View& image, Stream home_stream, const Launch& launch) {
+Array gray_on_device(const View& image, Stream home_stream, const Launch& launch,
+                     Staging* staging) {
   const bool is_colour = image.shape()[2] >= 3;
   const View wanted = is_colour ? image : channel_of(image, 0);
   Array there(MutableView(const_cast<void*>(wanted.data()), wanted.dtype(), wanted.shape(),
                           wanted.strides(), wanted.device()));
   if (image.device() != launch.device) {
     if (image.device().is_gpu()) there = copy_to(there, Device::cpu(), home_stream);
-    if (launch.device.is_gpu()) there = copy_to(there, launch.device, launch.stream);
+    if (staging != nullptr && !image.device().is_gpu() &&
+        there.bytes() <= Staging::piece_bytes(there.bytes())) {
+      there = Array::empty(wanted.shape(), wanted.dtype(), launch.device, launch.stream);
+      staging->upload(wanted, there);
+    } else if (launch.device.is_gpu()) {
+      there = copy_to(there, launch.device, launch.stream);
+    }
   }
   if (!is_colour) return there;
   return image::to_gray(there, {}, {.device = launch.device, .stream = launch.stream});

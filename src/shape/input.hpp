@@ -5,6 +5,7 @@
 
 #include "abreast/core/array.hpp"
 #include "core/launch.hpp"
+#include "core/staging.hpp"
 
 namespace abreast::shape {
 
@@ -15,7 +16,8 @@ View with_channels_last(std::string_view argument, const View& image, int channe
 View channel_of(const View& image, int channel);
 
 /// (H, W, C) as (H, W) on the launch's device. It may refer to `image`, which is ready on
-/// `home_stream`.
-Array gray_on_device(const View& image, Stream home_stream, const Launch& launch);
+/// `home_stream`. With `staging`, a small upload is part of its current piece.
+Array gray_on_device(const View& image, Stream home_stream, const Launch& launch,
+                     Staging* staging = nullptr);
 
 }  // namespace abreast::shape

@@ -14,7 +14,7 @@ namespace abreast::shape {
 namespace {
 
 constexpr Index longest_part = 8448;
-/// The lists are the tally, and from here on what was found, and then the candidates.
+/// The lists are the tally, and from here on what was found, the candidates and the survivors.
 constexpr Index found_at = 64;
 /// So many results come back from a GPU with the tally, which spares most calls a second wait.
 constexpr Index early_results = 512;
@@ -82,7 +82,7 @@ Job::Job(std::span<const Octave> octaves, const View& scene, const Part& part, S
     : launch_(launch), crop_(part.crop), responses_(response_table(), launch) {
   const Array gray =
       gray_on_device(slice(slice(scene, 0, crop_.top, crop_.bottom), 1, crop_.left, crop_.right),
-                     home_stream, launch);
+                     home_stream, launch, staging);
   int levels[2] = {};
   for (const Octave& octave : octaves) {
     int& depth = levels[octave.model().is_axial()];
@@ -118,12 +118,15 @@ Job::Job(std::span<const Octave> octaves, const View& scene, const Part& part, S
 
 void Job::run(Search& search, Index capacity) {
   const Index candidates_at = found_at + capacity * Index{sizeof(Found)};
-  search.lists.emplace(candidates_at + capacity * Index{sizeof(Candidate)}, launch_.device,
+  search.lists.emplace(candidates_at + 2 * capacity * Index{sizeof(Candidate)}, launch_.device,
                        launch_.stream);
   std::byte* memory = search.lists->data();
-  search.scan.lists = search.track.lists = {
-      reinterpret_cast<Tally*>(memory), reinterpret_cast<Candidate*>(memory + candidates_at),
-      reinterpret_cast<Found*>(memory + found_at), static_cast<unsigned>(capacity)};
+  auto* candidates = reinterpret_cast<Candidate*>(memory + candidates_at);
+  search.scan.lists = search.track.lists = {.tally = reinterpret_cast<Tally*>(memory),
+                                            .candidates = candidates,
+                                            .survivors = candidates + capacity,
+                                            .found = reinterpret_cast<Found*>(memory + found_at),
+                                            .capacity = static_cast<unsigned>(capacity)};
   dispatch(search.scan, launch_);
   dispatch(search.track, launch_);
 }

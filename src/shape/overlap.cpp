@@ -110,6 +110,7 @@ bool conflicts(const Placed& a, const Placed& b, double max_overlap) {
 }  // namespace
 
 Matches best_apart(Rivals rivals, std::span<const Model> models, const FindOptions& options) {
+  if (rivals.size() <= 1) return rivals.empty() ? Matches{} : Matches{rivals[0].match};
   // Of equal merits, as a symmetric part gives, the least turned comes first.
   std::ranges::sort(rivals, {}, [](const Rival& rival) {
     const Match& match = rival.match;

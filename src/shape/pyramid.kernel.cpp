@@ -12,7 +12,7 @@ using namespace shape;
 /// Sobel's 5 x 5 filter, which is close to the derivative of a Gaussian of one pixel.
 template <class T>
 struct Gradients : StencilOp<T, Floats, std::int32_t> {
-  static constexpr int rows = ABREAST_ON_GPU ? 8 : 4;
+  static constexpr int rows = 4;
   static constexpr Reach reach = Reach::of_window(5, 5);
 
   ABREAST_INLINE static Floats smooth(const auto& at) {

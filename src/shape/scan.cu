@@ -1,6 +1,7 @@
 // The scan on a GPU: a thread for each column of eight pixels, whose codes share a word.
 #include "core/gpu/block.hpp"
 #include "core/target.hpp"
+#include "lanes/bits.hpp"
 #include "schedules/runs.hpp"
 #include "shape/scan.hpp"
 
@@ -13,6 +14,12 @@ constexpr int column_height = 8;
 
 struct alignas(8) GradeColumn {
   unsigned words[2];
+
+  /// 0 beyond the column.
+  ABREAST_INLINE int at(int row) const {
+    const bool is_inside = row >= 0 && row < column_height;
+    return is_inside ? static_cast<int>((row < 4 ? words[0] : words[1]) >> row % 4 * 8 & 0xFF) : 0;
+  }
 };
 
 /// Part of the area, with a pixel more on each side that is graded but holds no peak.
@@ -145,11 +152,16 @@ struct CollectPeaks {
     const int scales = stage.scales.count();
     const int angle = pose / scales;
     const int scale = pose % scales;
-    ABREAST_NO_UNROLL
+    // Most poses lose to the one above or below. The others are listed first, so that the threads
+    // of a warp test theirs together.
+    unsigned tops = 0;
+    ABREAST_UNROLL
     for (int row = 0; row < column_height; ++row) {
-      const int y = group * column_height + row;
-      const unsigned word = row < 4 ? own.words[0] : own.words[1];
-      if ((word >> row % 4 * 8 & 0xFF) == 0 || y == 0 || y >= tile.area.height() - 1) continue;
+      if (own.at(row) > own.at(row - 1) && own.at(row) >= own.at(row + 1)) tops |= 1U << row;
+    }
+    for (; tops != 0; tops &= tops - 1) {
+      const int y = group * column_height + count_bits(~tops & (tops - 1));
+      if (y == 0 || y >= tile.area.height() - 1) continue;
       const auto grade_at = [&](int dangle, int dscale, int dy, int dx) {
         const int other = (angle + dangle + angles) % angles * scales + scale + dscale;
         const unsigned at = y + dy;

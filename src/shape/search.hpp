@@ -86,13 +86,16 @@ struct Found {
 /// Counts of one search, on its device.
 struct Tally {
   unsigned candidates;  ///< Those beyond the capacity too.
-  unsigned taken;
   unsigned found;
+  // What a GPU's blocks have taken of the candidates, and passed on to be refined.
+  unsigned taken;
+  unsigned survivors;
 };
 
 struct Lists {
   Tally* tally;
   Candidate* candidates;
+  Candidate* survivors;
   Found* found;
   unsigned capacity;
 };

@@ -1,4 +1,5 @@
-// Tracking on a GPU: blocks take candidates from the list, and follow each to its end.
+// Tracking on a GPU: blocks take candidates from the list, and follow each to the last level.
+// Other blocks, with more threads and registers, then refine the few that survive.
 #include "core/gpu/block.hpp"
 #include "core/target.hpp"
 #include "shape/track.hpp"
@@ -9,8 +10,8 @@ namespace {
 using namespace shape;
 
 struct Track {
-  static constexpr int threads = 128;
-  static constexpr int resident_blocks = 5;
+  static constexpr int threads = 192;
+  static constexpr int resident_blocks = 6;
   static constexpr int warps = threads / warp_size;
   static constexpr int poses_at_once = 16;
 
@@ -18,7 +19,6 @@ struct Track {
     long long best;
     unsigned taken;
     unsigned sums[poses_at_once][window_cells];
-    unsigned scratch[NormalEquations::terms];
   };
 
   /// A warp takes a pose, or a share of its points. Four threads read the four columns of a point.
@@ -29,7 +29,7 @@ struct Track {
     const Field field = stage.field;
     const int column = block.thread() % window_side;
     const int points = round_up(stage.used, Points::multiple);
-    const int shares = poses <= warps / 2 ? 2 : 1;
+    const int shares = poses == 1 ? warps : poses % warps == 0 ? 1 : 2;
     for (int job = block.thread() / warp_size; job < poses * shares; job += warps) {
       const Placing placing = neighbours.placing(stage, first_pose + job / shares);
       const int first = job % shares * points_at_once + block.thread() % warp_size / window_side;
@@ -92,13 +92,10 @@ struct Track {
         goes_on = descend(plan, index, candidate,
                           [&](const Neighbours& around) { return best_of(block, stage, around); });
       }
-      if (goes_on) {
-        const Found found = finish(plan, candidate, Team<threads>{block, shared.scratch});
-        if (block.thread() == 0 && found.score >= plan.min_score) {
-          lists.found[atomic_add(&lists.tally->found, 1)] = found;
-        }
+      if (block.thread() == 0) {
+        if (goes_on) lists.survivors[atomic_add(&lists.tally->survivors, 1)] = candidate;
+        shared.taken = blocks + atomic_add(&lists.tally->taken, 1);
       }
-      if (block.thread() == 0) shared.taken = blocks + atomic_add(&lists.tally->taken, 1);
       block.barrier();
     }
   }
@@ -107,12 +104,44 @@ struct Track {
   unsigned blocks;
 };
 
+template <int Threads>
+struct Refine {
+  static constexpr int threads = Threads;
+  static constexpr int resident_blocks = 512 / threads;
+
+  ABREAST_INLINE void operator()(const Block& block) const {
+    const Lists& lists = plan.lists;
+    const Team<threads> team{block, reinterpret_cast<unsigned*>(block.shared())};
+    for (unsigned taken = block.x(); taken < lists.tally->survivors; taken += blocks) {
+      const Found found = finish(plan, lists.survivors[taken], team);
+      if (block.thread() == 0 && found.score >= plan.min_score) {
+        lists.found[atomic_add(&lists.tally->found, 1)] = found;
+      }
+    }
+  }
+
+  TrackPlan plan;
+  unsigned blocks;
+};
+
+/// The counts are known only on the GPU, so this starts as many blocks as run at once.
+template <class Kernel>
+void fill_gpu(const TrackPlan& plan, int shared_bytes, const Launch& launch) {
+  const unsigned blocks = Kernel::resident_blocks * gpu::runtime(launch.device).info().processors;
+  launch_blocks(launch, {blocks}, shared_bytes, Kernel{plan, blocks});
+}
+
 }  // namespace
 
 template <>
 void kernel<this_target>(const TrackPlan& plan, const Launch& launch) {
-  const unsigned blocks = Track::resident_blocks * gpu::runtime(launch.device).info().processors;
-  launch_blocks(launch, {blocks}, sizeof(Track::Shared), Track{plan, blocks});
+  constexpr int sum_bytes = NormalEquations::terms * sizeof(unsigned);
+  fill_gpu<Track>(plan, sizeof(Track::Shared), launch);
+  if (plan.stages[plan.count - 1].points.count > 256) {
+    fill_gpu<Refine<512>>(plan, sum_bytes, launch);
+  } else {
+    fill_gpu<Refine<128>>(plan, sum_bytes, launch);
+  }
 }
 
 }  // namespace abreast

@@ -171,8 +171,10 @@ Trained train_here(const Pattern& pattern, const ModelOptions& options) {
   }
   model.contrast = options.contrast.value_or(fine.threshold / unit_step_strength);
   model.is_min_contrast_given = options.min_contrast.has_value();
+  // A few points can meet faint texture by chance, so a small part must keep more of its contrast.
+  const double fading = std::clamp(static_cast<double>(fine.spots.size()) / 10, 6.0, 32.0);
   model.min_contrast =
-      options.min_contrast.value_or(fine.typical_strength / unit_step_strength / 32);
+      options.min_contrast.value_or(fine.typical_strength / unit_step_strength / fading);
   model.brightest = brightest_of(pattern);
 
   std::vector<Edge> edges;
