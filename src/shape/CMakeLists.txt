@@ -1,6 +1,7 @@
 abreast_module(shape SOURCES
   input.cpp pyramid.cpp pyramid.kernel.cpp
-  pattern.cpp edges.cpp reduced.cpp self_match.cpp shades.cpp survey.cpu.cpp train.cpp
+  contours.cpp edges.cpp levels.cpp pattern.cpp pivot.cpp reduced.cpp self_match.cpp shades.cpp
+  survey.cpp survey.cpu.cpp train.cpp
   model.cpp model_bytes.cpp
   find.cpp job.cpp octave.cpp overlap.cpp scan.cpu.cpp scan.cu track.cpu.cpp track.cu
   draw.cpp model_file.cpp

@@ -1,44 +1,25 @@
 // Chooses a template's edge points, at each level of its pyramid.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <vector>
 
-#include "shape/pattern.hpp"
-#include "shape/pyramid.hpp"
 #include "shape/survey.hpp"
 
 namespace abreast::shape {
 
-/// A template's pyramid, and the way between their coordinates.
-class Survey {
- public:
-  Survey(const Pattern& pattern, int levels, bool is_axial);
+/// The direction in which edges hold a part least.
+struct Slide {
+  double x;
+  double y;
+  double hold;  ///< The mean square of the normals along it: 0 for a line, and 1/2 for a circle.
 
-  const Pattern& pattern() const { return pattern_; }
-  /// As a search would see the template.
-  const Field& field(int level) const { return axial_ ? (*axial_)[level] : (*plain_)[level]; }
-  /// A coordinate of the template in a level, and back.
-  double to_level(double coordinate, int level) const;
-  double to_template(double coordinate, int level) const;
-  int pad() const { return pad_; }
-
-  /// As `RidgePlan` says. Columns beyond the field's width are 0.
-  Plane<float> ridges(int level) const;
-  /// Moves spots onto their edges, and drops those that have none.
-  void locate(std::vector<Spot>& spots, int level) const;
-  /// For spots of level 0.
-  void measure_drift(std::vector<Spot>& spots) const;
-  /// For spots of level 0, the height of each one's step, in units of strength.
-  std::vector<float> contrasts(const std::vector<Spot>& spots) const;
-
- private:
-  const Pattern& pattern_;
-  int pad_;
-  Plane<float> image_;
-  std::optional<Pyramid> plain_;
-  std::optional<Pyramid> axial_;
+  bool is_loose() const { return hold < 0.12; }
+  bool is_held_by(const Spot& spot) const { return std::abs(spot.dx * x + spot.dy * y) > 0.5; }
 };
+
+Slide slide_of(const std::vector<Spot>& spots);
 
 struct FineEdges {
   /// Any first few are spread over the edges by length.
@@ -56,6 +37,8 @@ struct CoarseEdges {
   double coverage = 0;
   /// The share of the spots that see beyond the template or its mask.
   double exposed = 0;
+  /// The mean share of their strength that the fine points keep here, each counted up to 1.
+  double strength = 0;
 };
 
 /// A level's edges beside the fine points, and in their order. So hiding some of the part costs

@@ -15,9 +15,7 @@ namespace {
 
 constexpr Index longest_part = 8448;
 /// The lists are the tally, and from here on what was found, the candidates and the survivors.
-constexpr Index found_at = 64;
-/// So many results come back from a GPU with the tally, which spares most calls a second wait.
-constexpr Index early_results = 512;
+constexpr Index found_at = sizeof(Tally);
 constexpr Index max_candidates = Index{1} << 25;
 
 std::span<const std::uint8_t> response_table() {
@@ -110,7 +108,7 @@ Job::Job(std::span<const Octave> octaves, const View& scene, const Part& part, S
     // Even dense clutter seldom has more peaks than this.
     run(search, static_cast<Index>(std::clamp<double>(scan.poses() / 256, 4096, 1 << 21)));
     if (staging == nullptr) continue;
-    const View head = head_of(*search.lists, early_results, launch.device);
+    const View head = head_of(*search.lists, Lists::early_results, launch.device);
     search.first_results = Array::empty(head.shape(), head.dtype());
     staging->download(head, search.first_results);
   }

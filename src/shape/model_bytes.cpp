@@ -97,7 +97,7 @@ void transfer(auto& stream, auto& model) {
          model.pivot, model.contrast, model.min_contrast);
   stream.flag(model.is_min_contrast_given);
   stream(model.dtype, model.brightest, model.angle_step, model.scale_step);
-  stream.flag(model.is_round);
+  stream(model.roundness);
   stream.length(model.levels);
   for (auto& level : model.levels) {
     stream(level.count, level.retention, level.evenness);
@@ -133,7 +133,7 @@ void check_content(const Trained& model) {
           is_within(model.height, 1, max_template_side) && is_within(model.angles.low, -720, 720) &&
           is_within(model.angles.high, model.angles.low, model.angles.low + 360) &&
           is_within(model.pivot.x, -side, 2 * side) && is_within(model.pivot.y, -side, 2 * side) &&
-          model.brightest > 0);
+          model.brightest > 0 && model.roundness <= Roundness::full);
   for (int index = 0; index < std::ssize(model.levels); ++index) {
     const Level& level = model.levels[index];
     require(is_within(level.count, 1, max_points(index)) && is_within(level.retention, 0, 1) &&

@@ -28,10 +28,31 @@ Steps finer_steps(const Steps& top, int down, Range range) {
       std::max(static_cast<int>(std::floor((range.high - top.origin) / step)), top.high << down)};
 }
 
-/// A full circle has no ends.
-Range turns_of(const Trained& model) {
-  const double beyond = model.turns_fully() ? 4 : 0;
-  return {model.angles.low / 360 - beyond, model.angles.high / 360 + beyond};
+/// How much of the part the least score lets be hidden: from 0, to 1 for half of it.
+double cover_for(double min_score) { return std::min(2 * (1 - min_score), 1.0); }
+
+/// Half of a small top level is too little to go by. Where the one below is cheap, it takes over.
+int top_for(const Trained& model, double min_score) {
+  const int top = static_cast<int>(model.levels.size()) - 1;
+  const bool is_small = model.levels[top].count < 2 * Responses::max_points;
+  return top >= 3 && is_small && cover_for(min_score) > 0.75 ? top - 1 : top;
+}
+
+/// In degrees. A circle keeps the one nearest to 0.
+Range angles_of(const Trained& model) {
+  if (model.roundness != Roundness::full) return model.angles;
+  const double middle = (model.angles.low + model.angles.high) / 2;
+  const double angle =
+      std::clamp(360 * std::round(middle / 360), model.angles.low, model.angles.high);
+  return {angle, angle};
+}
+
+bool turns_fully(const Range& angles) { return angles.high >= angles.low + 360; }
+
+/// The limits of the angle. A full turn has none.
+Range turns_of(const Range& angles) {
+  const double beyond = turns_fully(angles) ? 4 : 0;
+  return {angles.low / 360 - beyond, angles.high / 360 + beyond};
 }
 
 }  // namespace
@@ -64,21 +85,24 @@ Octave::Octave(const Trained& model, int model_index, int shift, Range scales, d
     : model_(&model),
       model_index_(model_index),
       shift_(shift),
-      top_(static_cast<int>(model.levels.size()) - 1),
       last_(std::max(-shift, 0)),
+      top_(std::max(top_for(model, min_score), last_)),
       min_score_(min_score),
+      own_angles_(angles_of(model)),
       own_scales_{scales.low / pixel_size(shift), scales.high / pixel_size(shift)},
       top_radius_(model.levels[top_].radius()),
       last_radius_(model.levels[last_].radius()),
       shade_radius_(model.shades.radius()) {
-  const Range turns{model.angles.low / 360, model.angles.high / 360};
+  const Range turns{own_angles_.low / 360, own_angles_.high / 360};
   // Edges grow with the part, so the step suits its middle size.
   const double size = std::max((own_scales_.low + own_scales_.high) / 2, 1.0);
   angles_ = centred_steps(turns, std::min(model.angle_step * pixel_size(top_) / 360 / size, 0.125));
   scales_ = centred_steps(own_scales_, model.scale_step * pixel_size(top_));
 }
 
-bool Octave::keeps_angles_apart() const { return model_->is_round && top_ > last_; }
+bool Octave::keeps_angles_apart() const {
+  return model_->roundness == Roundness::coarse && top_ > last_;
+}
 
 float Octave::min_strength(DType scene) const {
   double contrast = model_->min_contrast;
@@ -132,9 +156,9 @@ Stage Octave::stage(int level, const Pyramid& pyramid, const LevelPoints& points
   const int down = top_ - level;
   Stage stage{.field = pyramid[level + shift_],
               .points = {points.edges[level], own.count},
-              .angles = finer_steps(angles_, down, turns_of(*model_)),
+              .angles = finer_steps(angles_, down, turns_of(own_angles_)),
               .scales = finer_steps(scales_, down, own_scales_),
-              .used = static_cast<int>(64) * (down + 1),
+              .used = Responses::max_points * (down + 1),
               .threshold = 0,
               .sweep = 0};
   if (down > 0 && keeps_angles_apart()) {
@@ -143,12 +167,10 @@ Stage Octave::stage(int level, const Pyramid& pyramid, const LevelPoints& points
     if (level == last_) stage.used = max_tracked_points;
   }
   stage.used = std::min({stage.used, own.count, max_tracked_points});
-  // The lower the score, the more of the part may be hidden.
-  const double hidden = std::min((1 - min_score_) / (1 - 0.5), 1.0);
   // Noise, light and the rounding of directions take a little more.
-  const double slack = level == last_ ? 0.85 : 0.8;
-  stage.threshold =
-      static_cast<float>(min_score_ * own.retention * slack * (1 - hidden * (1 - own.evenness)));
+  const double slack = level == last_ ? 0.85 : 0.83 - 0.08 * cover_for(min_score_);
+  stage.threshold = static_cast<float>(min_score_ * own.retention * slack *
+                                       (1 - cover_for(min_score_) * (1 - own.evenness)));
   return stage;
 }
 
@@ -169,8 +191,10 @@ ScanPlan Octave::scan_plan(const Pyramid& pyramid, const LevelPoints& points, DT
           .area = {at_top(pivots.left - crop.left), at_top(pivots.top - crop.top),
                    at_top(pivots.right - crop.left), at_top(pivots.bottom - crop.top)},
           .reach = static_cast<int>(top_radius_ * own_scales_.high) + 2,
-          .wraps = model_->turns_fully() && angles_.count() > 2,
+          .wraps = turns_fully(own_angles_) && angles_.count() > 2,
           .compares_angles = !keeps_angles_apart(),
+          // What is left of a hidden part may score as well turned a step or two away.
+          .lead = static_cast<float>(0.075 * cover_for(min_score_) * cover_for(min_score_)),
           .may_invert = model_->polarity == Polarity::either,
           .min_strength = min_strength(scene),
           .responses = nullptr,
@@ -193,7 +217,7 @@ TrackPlan Octave::track_plan(const Pyramid& pyramid, const LevelPoints& points, 
       .shades = {points.shades, last_ == 0 ? model_->shades.count : 0},
       .shade_radius = shade_radius_,
       .image = pyramid.image(last_ + shift_),
-      .angles = limits(turns_of(*model_), 1),
+      .angles = limits(turns_of(own_angles_), 1),
       .scales = limits(model_->scales, pixel_size(shift_)),
       .lists = {}};
   for (int level = std::max(top_ - 1, last_); level >= last_; --level) {
@@ -211,8 +235,8 @@ Rival Octave::rival_of(const Found& found, const Box& crop) const {
   };
   Match match;
   match.angle = pose.angle * 360.0;
-  if (!model.turns_fully())
-    match.angle = std::clamp(match.angle, model.angles.low, model.angles.high);
+  if (!turns_fully(own_angles_))
+    match.angle = std::clamp(match.angle, own_angles_.low, own_angles_.high);
   match.angle -= 360 * std::floor(match.angle / 360 + 0.5);
   match.scale = std::clamp(pose.scale * pixel_size(shift_), model.scales.low, model.scales.high);
   match.score = std::min(found.score, 1.0F);

@@ -61,11 +61,12 @@ class Octave {
   const Trained* model_;
   int model_index_;
   int shift_;  ///< The scene's level minus the model's.
-  int top_;    ///< The model's levels in use.
-  int last_;
+  int last_;   ///< The model's levels in use.
+  int top_;
   double min_score_;
   Steps angles_;  ///< At the top.
   Steps scales_;  ///< Divided by 2^shift.
+  Range own_angles_;
   Range own_scales_;
   float top_radius_;
   float last_radius_;

@@ -58,7 +58,9 @@ ABREAST_INLINE float score_at(const Field& field, const Points& points, const Po
     const auto is_strong = all(min_strength * direction_length) < square * inverse;
     return Bundle<Ints, 1>{{nearest(keep_if(is_strong, clamp(cosine, -1.0F, 1.0F)) * all(unit))}};
   });
-  return static_cast<float>(total[0]) / (unit * static_cast<float>(points.count));
+  // Rounding must not keep an exact copy from a score of 1.
+  constexpr float exact = 1.00001F;
+  return exact * static_cast<float>(total[0]) / (unit * static_cast<float>(points.count));
 }
 
 /// The weights of four pixels for a cubic B-spline and its derivatives.

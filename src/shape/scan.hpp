@@ -45,6 +45,8 @@ ABREAST_INLINE Probes probes_of(const ScanPlan& plan, int angle, int scale, int 
           nearest(row) * splat<Ints>(Responses::columns)};
 }
 
+static_assert(Responses::max_points * Responses::unit / 2 < 255);
+
 /// Turns sums of responses into bytes that are 0 below the threshold.
 struct Grading {
   int probes;
@@ -61,22 +63,26 @@ struct Grading {
   ABREAST_INLINE Shorts grade(Shorts sum, int done) const {
     const Shorts centred = sum - splat<Shorts>(done * Responses::unit);
     const Shorts best = (may_invert ? max(centred, splat<Shorts>(0) - centred) : centred) +
-                        splat<Shorts>((probes - done) * Responses::unit - needed + 1);
-    return clamp(best, 0, 255);
+                        splat<Shorts>((probes - done) * Responses::unit - needed + 2);
+    // Halved, so that it fits.
+    return max(shift_right(best, 1), splat<Shorts>(0));
   }
 };
 
-/// Whether no neighbour of a pose has a higher grade, nor an earlier one the same.
+/// Whether no neighbour of a pose has a higher grade, nor an earlier one at its angle the same.
 /// `grade_at(dangle, dscale, dy, dx)` is asked only for angles and scales that exist.
 template <class Grades>
 ABREAST_INLINE bool is_peak(const ScanPlan& plan, int angle, int scale, const Grades& grade_at) {
   const int own = grade_at(0, 0, 0, 0);
+  const auto lead =
+      static_cast<int>(plan.lead * static_cast<float>(plan.stage.used * Responses::unit) / 2);
   const auto beats_plane = [&](int dangle, int dscale) {
     bool beats = true;
     ABREAST_UNROLL
     for (int cell = 0; cell < 9; ++cell) {
-      const bool is_earlier = (dangle * 3 + dscale) * 9 + cell - 4 < 0;
-      beats &= grade_at(dangle, dscale, cell / 3 - 1, cell % 3 - 1) + int{is_earlier} <= own;
+      const bool is_earlier = dscale * 9 + cell - 4 < 0;
+      beats &= grade_at(dangle, dscale, cell / 3 - 1, cell % 3 - 1) <=
+               own + (dangle != 0 ? lead : -int{is_earlier});
     }
     return beats;
   };

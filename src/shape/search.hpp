@@ -93,6 +93,9 @@ struct Tally {
 };
 
 struct Lists {
+  /// So many come back from a GPU with the tally, which spares most calls a second wait.
+  static constexpr int early_results = 256;
+
   Tally* tally;
   Candidate* candidates;
   Candidate* survivors;
@@ -142,6 +145,7 @@ struct ScanPlan {
   int reach;             ///< No point is further from it along x or y.
   bool wraps;            ///< The last angle is next to the first.
   bool compares_angles;  ///< Otherwise each angle has peaks of its own.
+  float lead;  ///< By how much a neighbour at another angle must score more to rule a pose out.
   bool may_invert;
   float min_strength;
   const std::uint8_t* responses;

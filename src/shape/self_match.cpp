@@ -63,4 +63,29 @@ bool SelfMatch::looks_round() const {
   return std::max(score(0, 0, turn), score(0, 0, -turn)) > score(0, 0, 0) - margin;
 }
 
+bool SelfMatch::is_circular() const {
+  constexpr int angles = 8;
+  const float least =
+      score(0, 0, 0) - std::max(1.5F / static_cast<float>(plan_.points.count), 0.003F);
+  for (int i = 1; i <= angles; ++i) {
+    // Multiples of the golden angle, which no polygon or gear repeats at.
+    if (score(0, 0, 0.381966F * static_cast<float>(i)) < least) return false;
+  }
+  return true;
+}
+
+std::optional<float> SelfMatch::period_within(float most) const {
+  constexpr float ripple = 0.08F;
+  const float own = score(0, 0, 0);
+  float lowest = own;
+  float last = own;
+  for (int halves = 1; static_cast<float>(halves) <= 2 * most + 1; ++halves) {
+    const float next = score(0, 0, static_cast<float>(halves) * step_ / 2);
+    if (next < last && last > lowest + ripple) return static_cast<float>(halves - 1) / 2;
+    lowest = std::min(lowest, next);
+    last = next;
+  }
+  return std::nullopt;
+}
+
 }  // namespace abreast::shape

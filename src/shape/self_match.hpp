@@ -1,7 +1,9 @@
 // What a template's match with itself tells about each level.
 #pragma once
 
-#include "shape/edges.hpp"
+#include <optional>
+
+#include "shape/survey.hpp"
 #include "shape/trained.hpp"
 
 namespace abreast::shape {
@@ -17,6 +19,10 @@ class SelfMatch {
   float evenness() const;
   /// Whether turning the part by several steps hardly lowers its score.
   bool looks_round() const;
+  /// Whether turning it by any angle costs no more than its noise does.
+  bool is_circular() const;
+  /// After how many steps of angle, up to `most`, the score has fallen and risen again.
+  std::optional<float> period_within(float most) const;
 
  private:
   float score(float dx, float dy, float angle) const;

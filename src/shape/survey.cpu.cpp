@@ -1,4 +1,4 @@
-#include "shape/survey.hpp"
+#include "shape/survey_plans.hpp"
 
 #include <algorithm>
 

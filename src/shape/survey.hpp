@@ -1,48 +1,42 @@
-// What training asks of a template's fields. It runs on the CPU, with the search's own formulas.
 #pragma once
 
-#include <span>
+#include <optional>
+#include <vector>
 
-#include "shape/search.hpp"
+#include "shape/pattern.hpp"
+#include "shape/pyramid.hpp"
+#include "shape/survey_plans.hpp"
 
 namespace abreast::shape {
 
-/// The strength of every pixel, negated unless it is the greatest across its edge.
-struct RidgePlan {
-  Field field;
-  float* strengths;  ///< With the field's pitch.
-};
+/// A template's pyramid, and the way between their coordinates.
+class Survey {
+ public:
+  Survey(const Pattern& pattern, int levels, bool is_axial);
 
-/// An edge point in the pixels of its level.
-struct Spot {
-  float x = 0;
-  float y = 0;
-  float dx = 0;
-  float dy = 0;
-  float strength = 0;
-  float sharpness = 0;  ///< 0 if no edge is near.
-  float drift = 0;      ///< As `Points::drift`.
-};
+  const Pattern& pattern() const { return pattern_; }
+  /// As a search would see the template.
+  const Field& field(int level) const { return axial_ ? (*axial_)[level] : (*plain_)[level]; }
+  /// A coordinate of the template in a level, and back.
+  double to_level(double coordinate, int level) const;
+  double to_template(double coordinate, int level) const;
+  int pad() const { return pad_; }
 
-/// Moves spots onto their edges, and fills in the rest of them.
-struct LocatePlan {
-  Field plain;
-  Field searched;  ///< Axial if the search's is.
-  std::span<Spot> spots;
-};
+  /// As `RidgePlan` says. Columns beyond the field's width are 0.
+  Plane<float> ridges(int level) const;
+  /// Moves spots onto their edges, and drops those that have none.
+  void locate(std::vector<Spot>& spots, int level) const;
+  /// For spots of level 0.
+  void measure_drift(std::vector<Spot>& spots) const;
+  /// For spots of level 0, the height of each one's step, in units of strength.
+  std::vector<float> contrasts(const std::vector<Spot>& spots) const;
 
-/// Sets each spot's strength to the gradient along its own direction.
-struct StrengthPlan {
-  Field field;
-  std::span<Spot> spots;
-};
-
-struct ScorePlan {
-  Field field;
-  Points points;
-  Pose pose;
-  float min_strength;
-  float* score;
+ private:
+  const Pattern& pattern_;
+  int pad_;
+  Plane<float> image_;
+  std::optional<Pyramid> plain_;
+  std::optional<Pyramid> axial_;
 };
 
 }  // namespace abreast::shape

@@ -80,6 +80,9 @@ struct Track {
     Shared& shared = *reinterpret_cast<Shared*>(block.shared());
     const Lists& lists = plan.lists;
     const unsigned count = lists.tally->candidates;
+    for (int i = block.thread(); block.x() == 0 && i < Lists::early_results; i += threads) {
+      lists.found[i] = {};  // They are copied, filled or not.
+    }
     if (count > lists.capacity || block.x() >= count) return;
     for (int i = block.thread(); i < poses_at_once * window_cells; i += threads) {
       shared.sums[i / window_cells][i % window_cells] = 0;

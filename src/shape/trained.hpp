@@ -60,6 +60,13 @@ struct Level : PointTable {
   float evenness = 1;
 };
 
+enum class Roundness : std::uint8_t {
+  none,
+  coarse,  ///< The top level cannot tell the angle, so each one that it tries is followed by
+           ///< itself.
+  full     ///< Nothing can, so one angle stands for all.
+};
+
 struct Trained {
   int width = 0;
   int height = 0;
@@ -75,15 +82,13 @@ struct Trained {
   double brightest = 0;  ///< The template's largest magnitude.
   double angle_step = 0;
   double scale_step = 0;
-  /// The top level cannot tell the angle, so each one that it tries is followed by itself.
-  bool is_round = false;
+  Roundness roundness = Roundness::none;
   std::vector<Level> levels;
   PointTable shades;
   Reduced footprint;  ///< 1 on the part.
   Reduced picture;
 
   bool is_axial() const { return polarity == Polarity::any; }
-  bool turns_fully() const { return angles.high - angles.low >= 360; }
 };
 
 Trained train(const View& image, const ModelOptions& options, Stream stream);
