@@ -47,7 +47,8 @@ bool is_in(const Region& region, const Match& match) {
 
 class Batch {
  public:
-  Batch(std::span<const Model> models, std::span<const View> scenes, const FindOptions& options) {
+  Batch(std::span<const Model> models, std::span<const View> scenes, const FindOptions& options,
+        Stream stream) {
     for (std::size_t index = 0; index < models.size(); ++index) {
       Octave::add_all(octaves_, models[index].trained(), static_cast<int>(index),
                       options.min_score);
@@ -58,7 +59,7 @@ class Batch {
         fail(ErrorKind::value, "scenes are on {} and {}; a batch must be on one device",
              scenes[0].device().str(), scene.device().str());
       }
-      add_parts(parts_, std::ssize(scenes_) - 1, scenes_.back(), octaves_, options.region);
+      add_parts(parts_, std::ssize(scenes_) - 1, scenes_.back(), octaves_, options.region, stream);
     }
   }
 
@@ -137,7 +138,7 @@ std::vector<Matches> find_batch(std::span<const Model> models, std::span<const V
                                 const FindOptions& options, const Execution& execution) {
   return named("shape.find", [&] {
     check_options(models, options, execution);
-    const Batch batch(models, scenes, options);
+    const Batch batch(models, scenes, options, execution.stream);
     const Device home = scenes.empty() ? Device::cpu() : scenes[0].device();
     const Device device = choose_device(execution.device, home, batch.cost());
     Interruption interruption(execution);

@@ -1,5 +1,10 @@
 #include "shape/input.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <span>
+
 #include "abreast/image.hpp"
 #include "core/fail.hpp"
 #include "schedules/raster.hpp"
@@ -45,6 +50,26 @@ View channel_of(const View& image, int channel) {
           {image.shape()[0], image.shape()[1]},
           {image.strides()[0], image.strides()[1]},
           image.device()};
+}
+
+double full_scale_of(const View& scene, Stream stream) {
+  if (scene.dtype() != DType::float32) return scene.dtype() == DType::uint8 ? 255 : 65535;
+  constexpr Index most_samples = 16;
+  const View first = channel_of(scene, 0);
+  Shape shape = first.shape();
+  Strides strides = first.strides();
+  for (int axis = 0; axis < 2; ++axis) {
+    const Index step = std::max<Index>(shape[axis] / most_samples, 1);
+    shape[axis] /= step;
+    strides[axis] *= step;
+  }
+  const Array samples =
+      copy_to({first.data(), first.dtype(), shape, strides, first.device()}, Device::cpu(), stream);
+  float peak = 0;
+  for (const float sample : std::span(static_cast<const float*>(samples.data()), samples.size())) {
+    if (std::isfinite(sample)) peak = std::max(peak, std::abs(sample));
+  }
+  return peak < 2 ? 1 : peak < 512 ? 255 : std::numeric_limits<double>::infinity();
 }
 
 Array gray_on_device(const View& image, Stream home_stream, const Launch& launch,

@@ -44,7 +44,8 @@ View head_of(const Allocation& lists, Index found, Device device) {
 }  // namespace
 
 void add_parts(std::vector<Part>& parts, Index index, const View& scene,
-               std::span<const Octave> octaves, const std::optional<Region>& region) {
+               std::span<const Octave> octaves, const std::optional<Region>& region,
+               Stream stream) {
   const Box whole{0, 0, scene.shape()[1], scene.shape()[0]};
   if (whole.is_empty()) return;
   std::vector<Box> pivots;
@@ -60,6 +61,7 @@ void add_parts(std::vector<Part>& parts, Index index, const View& scene,
     pixel = std::max(pixel, Index{1} << octave.top_level());
   }
   if (all.is_empty()) return;
+  const double full_scale = full_scale_of(scene, stream);
   const auto evenly = [](Index extent) { return ceil_div(extent, ceil_div(extent, longest_part)); };
   const Index width = evenly(all.right - all.left);
   const Index height = evenly(all.bottom - all.top);
@@ -68,7 +70,7 @@ void add_parts(std::vector<Part>& parts, Index index, const View& scene,
       // On the top level's grid, so that the crop's pyramid is a part of the whole scene's.
       const Box crop{(left - reach) & -pixel, (top - reach) & -pixel, left + width + reach,
                      top + height + reach};
-      Part part{index, intersection(crop, whole), pivots};
+      Part part{index, full_scale, intersection(crop, whole), pivots};
       for (Box& box : part.pivots) box = intersection(box, {left, top, left + width, top + height});
       if (!part.crop.is_empty()) parts.push_back(std::move(part));
     }
@@ -100,11 +102,11 @@ Job::Job(std::span<const Octave> octaves, const View& scene, const Part& part, S
     if (model.shades.count > 0)
       points.shades = points_.emplace_back(model.shades.values, launch).data();
     const Pyramid& pyramid = *pyramids_[model.is_axial()];
-    ScanPlan scan = octave.scan_plan(pyramid, points, scene.dtype(), part.pivots[index], crop_);
+    ScanPlan scan = octave.scan_plan(pyramid, points, part.full_scale, part.pivots[index], crop_);
     if (scan.area.width() <= 0 || scan.area.height() <= 0) continue;
     scan.responses = responses_.data();
     Search& search =
-        searches_.emplace_back(octave, scan, octave.track_plan(pyramid, points, scene.dtype()));
+        searches_.emplace_back(octave, scan, octave.track_plan(pyramid, points, part.full_scale));
     // Even dense clutter seldom has more peaks than this.
     run(search, static_cast<Index>(std::clamp<double>(scan.poses() / 256, 4096, 1 << 21)));
     if (staging == nullptr) continue;

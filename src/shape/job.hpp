@@ -15,13 +15,14 @@ namespace abreast::shape {
 /// Large scenes are searched in parts, which bounds their memory and keeps offsets within 32 bits.
 struct Part {
   Index scene;
+  double full_scale;
   Box crop;                 ///< The pixels that it reads.
   std::vector<Box> pivots;  ///< For each octave.
 };
 
 /// `scene` is (H, W, C).
 void add_parts(std::vector<Part>& parts, Index index, const View& scene,
-               std::span<const Octave> octaves, const std::optional<Region>& region);
+               std::span<const Octave> octaves, const std::optional<Region>& region, Stream stream);
 
 class Job {
  public:

@@ -96,7 +96,7 @@ bool suits_scan(const Trained& model, const CoarseEdges& edges, const std::vecto
   constexpr Index enough_ends = 6;
   const int level = static_cast<int>(model.levels.size()) - 1;
   // A higher level saves less time, so it must show more.
-  const int fewest = level == 1 ? 16 : level == 2 ? 52 : 64;
+  const int fewest = level == 1 ? 16 : level == 2 ? 52 : model.is_axial() ? 128 : 64;
   const Slide slide = slide_of(fine);
   const bool slides = slide.is_loose() && count_ends(edges.spots, slide) <
                                               std::min(enough_ends, count_ends(fine, slide) / 4);

@@ -96,7 +96,7 @@ void transfer(auto& stream, auto& model) {
   stream(model.width, model.height, model.angles, model.scales, model.polarity, model.origin,
          model.pivot, model.contrast, model.min_contrast);
   stream.flag(model.is_min_contrast_given);
-  stream(model.dtype, model.brightest, model.angle_step, model.scale_step);
+  stream(model.brightest, model.angle_step, model.scale_step);
   stream(model.roundness);
   stream.length(model.levels);
   for (auto& level : model.levels) {

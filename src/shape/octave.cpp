@@ -104,13 +104,10 @@ bool Octave::keeps_angles_apart() const {
   return model_->roundness == Roundness::coarse && top_ > last_;
 }
 
-float Octave::min_strength(DType scene) const {
+float Octave::min_strength(double full_scale) const {
   double contrast = model_->min_contrast;
-  // A scene of another type may have a narrower range. A wider one lets more noise in, no more.
-  if (!model_->is_min_contrast_given && scene != model_->dtype) {
-    const double range = scene == DType::uint8 ? 255 : scene == DType::uint16 ? 65535 : 1;
-    contrast *= std::min(range / model_->brightest, 1.0);
-  }
+  // A scene may have a narrower range than the template. A wider one lets more noise in, no more.
+  if (!model_->is_min_contrast_given) contrast *= std::min(full_scale / model_->brightest, 1.0);
   return std::max(static_cast<float>(contrast * unit_step_strength), 1e-18F);
 }
 
@@ -158,7 +155,7 @@ Stage Octave::stage(int level, const Pyramid& pyramid, const LevelPoints& points
               .points = {points.edges[level], own.count},
               .angles = finer_steps(angles_, down, turns_of(own_angles_)),
               .scales = finer_steps(scales_, down, own_scales_),
-              .used = Responses::max_points * (down + 1),
+              .used = std::max(Responses::max_points * down + 32, int{Responses::max_points}),
               .threshold = 0,
               .sweep = 0};
   if (down > 0 && keeps_angles_apart()) {
@@ -174,7 +171,7 @@ Stage Octave::stage(int level, const Pyramid& pyramid, const LevelPoints& points
   return stage;
 }
 
-ScanPlan Octave::scan_plan(const Pyramid& pyramid, const LevelPoints& points, DType scene,
+ScanPlan Octave::scan_plan(const Pyramid& pyramid, const LevelPoints& points, double full_scale,
                            const Box& pivots, const Box& crop) const {
   Stage top = stage(top_, pyramid, points);
   top.angles = angles_;
@@ -196,12 +193,13 @@ ScanPlan Octave::scan_plan(const Pyramid& pyramid, const LevelPoints& points, DT
           // What is left of a hidden part may score as well turned a step or two away.
           .lead = static_cast<float>(0.075 * cover_for(min_score_) * cover_for(min_score_)),
           .may_invert = model_->polarity == Polarity::either,
-          .min_strength = min_strength(scene),
+          .min_strength = min_strength(full_scale),
           .responses = nullptr,
           .lists = {}};
 }
 
-TrackPlan Octave::track_plan(const Pyramid& pyramid, const LevelPoints& points, DType scene) const {
+TrackPlan Octave::track_plan(const Pyramid& pyramid, const LevelPoints& points,
+                             double full_scale) const {
   const auto limits = [](Range range, double unit) {
     return Limits{static_cast<float>(range.low / unit), static_cast<float>(range.high / unit)};
   };
@@ -210,7 +208,7 @@ TrackPlan Octave::track_plan(const Pyramid& pyramid, const LevelPoints& points, 
       .stages = {},
       .starts_at_top = top_ == last_,
       .may_invert = model_->polarity == Polarity::either,
-      .min_strength = min_strength(scene),
+      .min_strength = min_strength(full_scale),
       .min_score = static_cast<float>(min_score_),
       .hopeful_score = static_cast<float>(min_score_ * model_->levels[last_].retention - 0.03),
       .radius = last_radius_,

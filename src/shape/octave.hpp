@@ -47,16 +47,16 @@ class Octave {
 
   /// `pyramid` is of `crop`, whose corner is a multiple of the top level's pixel. The plans still
   /// need their lists and responses.
-  ScanPlan scan_plan(const Pyramid& pyramid, const LevelPoints& points, DType scene,
+  ScanPlan scan_plan(const Pyramid& pyramid, const LevelPoints& points, double full_scale,
                      const Box& pivots, const Box& crop) const;
-  TrackPlan track_plan(const Pyramid& pyramid, const LevelPoints& points, DType scene) const;
+  TrackPlan track_plan(const Pyramid& pyramid, const LevelPoints& points, double full_scale) const;
   Rival rival_of(const Found& found, const Box& crop) const;
 
  private:
   Octave(const Trained& model, int model_index, int shift, Range scales, double min_score);
   Stage stage(int level, const Pyramid& pyramid, const LevelPoints& points) const;
   bool keeps_angles_apart() const;
-  float min_strength(DType scene) const;
+  float min_strength(double full_scale) const;
 
   const Trained* model_;
   int model_index_;

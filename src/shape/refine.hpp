@@ -19,7 +19,8 @@ ABREAST_INLINE Found refine(const TrackPlan& plan, const Pose& start, const Team
   /// The score is flat for a pixel or two around its peak, so the true pose may have a little less
   /// than the best one. It has the better fit, unless refining has gone astray.
   constexpr float tolerated_loss = 0.05F;
-  /// A pose that scores this much above the least is reported, even if the best fit would not be.
+  /// A pose that reaches the least score is reported even if the best fit would not be; by this
+  /// much, if few of its points fit.
   constexpr float clear_lead = 0.03F;
   /// Edges that remain this far from their points belong to a variant of the part, or are blurred.
   constexpr float large_mismatch = 0.4F;
@@ -41,7 +42,8 @@ ABREAST_INLINE Found refine(const TrackPlan& plan, const Pose& start, const Team
   Found found{edges.pose, sign * score(edges.pose), edges.fit};
   const bool is_astray =
       found.score < start_score - tolerated_loss && edges.fit < edges.first_fit + tolerated_loss;
-  const bool is_lost = found.score < plan.min_score && start_score >= plan.min_score + clear_lead;
+  const float lead = edges.fit > 0.7F * start_score ? 0 : clear_lead;
+  const bool is_lost = found.score < plan.min_score && start_score >= plan.min_score + lead;
   if (is_astray || is_lost) {
     found = {start, start_score, edges.first_fit};
   }

@@ -152,7 +152,7 @@ class TileScan {
     }
   }
 
-  /// Stops as soon as no lane can reach the threshold.
+  /// Stops as soon as every lane is given up.
   ABREAST_INLINE bool grade_run(const std::uint8_t* codes, const std::int32_t* probes,
                                 std::uint8_t* results) const {
     const hn::DFromV<Bytes> byte_tag;
@@ -162,6 +162,8 @@ class TileScan {
     const std::uint8_t* table = plan_.responses;
     Bundle<Shorts, 2 * rows_at_once> sums;
     for (Shorts& sum : sums.lanes) sum = splat<Shorts>(0);
+    Bundle<Shorts, 2 * rows_at_once> graded;
+    for (Shorts& grade : graded.lanes) grade = splat<Shorts>(1);
     bool is_alive = true;
     for (int done = 0; done < grading.probes && is_alive;) {
       Bundle<Bytes, rows_at_once> batch;
@@ -177,26 +179,20 @@ class TileScan {
         }
       }
       done += probes_in_batch;
-      Shorts most = splat<Shorts>(0);
-      Shorts least = splat<Shorts>(INT16_MAX);
+      Shorts best = splat<Shorts>(0);
       ABREAST_UNROLL
-      for (int row = 0; row < rows_at_once; ++row) {
-        const auto pairs = hn::BitCast(hn::DFromV<UShorts>(), batch[row]);
-        sums[2 * row] += hn::BitCast(tag, pairs & splat<UShorts>(0xFF));
-        sums[2 * row + 1] += hn::BitCast(tag, shift_right(pairs, 8));
-        most = max(most, max(sums[2 * row], sums[2 * row + 1]));
-        least = min(least, min(sums[2 * row], sums[2 * row + 1]));
+      for (int half = 0; half < 2 * rows_at_once; ++half) {
+        const auto pairs = hn::BitCast(hn::DFromV<UShorts>(), batch[half / 2]);
+        sums[half] +=
+            hn::BitCast(tag, half % 2 == 0 ? pairs & splat<UShorts>(0xFF) : shift_right(pairs, 8));
+        graded[half] = grading.grade(sums[half], done, graded[half]);
+        best = best | graded[half];
       }
-      const Shorts best = max(grading.grade(most, done), grading.grade(least, done));
       is_alive = !hn::AllTrue(tag, best == splat<Shorts>(0));
     }
     ABREAST_UNROLL
     for (int row = 0; row < rows_at_once; ++row) {
-      Shorts pairs = splat<Shorts>(0);
-      if (is_alive) {
-        pairs = grading.grade(sums[2 * row], grading.probes) |
-                shift_left(grading.grade(sums[2 * row + 1], grading.probes), 8);
-      }
+      const Shorts pairs = graded[2 * row] | shift_left(graded[2 * row + 1], 8);
       store(hn::BitCast(byte_tag, pairs), results + row * tiles_.width);
     }
     return is_alive;

@@ -76,9 +76,9 @@ struct Grade {
 
   ABREAST_INLINE GradeColumn grade(const unsigned* codes, const Row* responses,
                                    const int* offsets) const {
-    unsigned even[2] = {};  // Sums for rows 0, 2 and 4, 6, as 16-bit halves.
-    unsigned odd[2] = {};
-    for (int first = 0; first < grading.probes; first += probes_in_batch) {
+    Bundle<Shorts, column_height> sums = {};
+    Bundle<Shorts, column_height> graded = {{1, 1, 1, 1, 1, 1, 1, 1}};
+    for (int first = 0, best = 1; first < grading.probes && best != 0; first += probes_in_batch) {
       unsigned batch[2] = {};
       ABREAST_UNROLL
       for (int probe = first; probe < first + probes_in_batch; ++probe) {
@@ -92,17 +92,20 @@ struct Grade {
                          pick_bytes(row.words[2], row.words[3], high >> 16 * half);
         }
       }
+      best = 0;
       ABREAST_UNROLL
-      for (int half = 0; half < 2; ++half) {
-        even[half] += batch[half] & 0xFF00FF;
-        odd[half] += batch[half] >> 8 & 0xFF00FF;
+      for (int row = 0; row < column_height; ++row) {
+        sums[row] += static_cast<Shorts>(batch[row / 4] >> row % 4 * 8 & 0xFF);
+        graded[row] = grading.grade(sums[row], first + probes_in_batch, graded[row]);
+        best |= graded[row];
       }
     }
-    const auto graded = [&](unsigned pair) -> unsigned {
-      return grading.grade(pair & 0xFFFF, grading.probes) |
-             grading.grade(pair >> 16, grading.probes) << 16;
-    };
-    return {{graded(even[0]) | graded(odd[0]) << 8, graded(even[1]) | graded(odd[1]) << 8}};
+    GradeColumn column = {};
+    ABREAST_UNROLL
+    for (int row = 0; row < column_height; ++row) {
+      column.words[row / 4] |= static_cast<unsigned>(graded[row]) << row % 4 * 8;
+    }
+    return column;
   }
 
   ABREAST_INLINE void operator()(const Block& block) const {

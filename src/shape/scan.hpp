@@ -48,24 +48,30 @@ ABREAST_INLINE Probes probes_of(const ScanPlan& plan, int angle, int scale, int 
 static_assert(Responses::max_points * Responses::unit / 2 < 255);
 
 /// Turns sums of responses into bytes that are 0 below the threshold.
+///
+/// Any first few probes are a fair sample of the part. So a pose is given up after any batch from
+/// which it would miss the threshold even if the rest scored a little above that.
 struct Grading {
   int probes;
   int needed;
+  int hope;  ///< For each batch still to come.
   bool may_invert;
 
   explicit Grading(const ScanPlan& plan)
       : probes(round_up(plan.stage.used, probes_in_batch)),
         needed(std::max(static_cast<int>(plan.stage.threshold * plan.stage.used * Responses::unit),
                         1)),
+        hope(static_cast<int>((plan.stage.threshold + 0.125F) * probes_in_batch * Responses::unit)),
         may_invert(plan.may_invert) {}
 
-  /// The best that a pose can still get, with the sum of its first `done` probes.
-  ABREAST_INLINE Shorts grade(Shorts sum, int done) const {
+  /// From the sum of the first `done` probes, and the grade before their last batch.
+  ABREAST_INLINE Shorts grade(Shorts sum, int done, Shorts before) const {
+    const Shorts zero = splat<Shorts>(0);
     const Shorts centred = sum - splat<Shorts>(done * Responses::unit);
-    const Shorts best = (may_invert ? max(centred, splat<Shorts>(0) - centred) : centred) +
-                        splat<Shorts>((probes - done) * Responses::unit - needed + 2);
+    const Shorts best = (may_invert ? max(centred, zero - centred) : centred) +
+                        splat<Shorts>((probes - done) / probes_in_batch * hope - needed + 2);
     // Halved, so that it fits.
-    return max(shift_right(best, 1), splat<Shorts>(0));
+    return keep_if(zero < before, max(shift_right(best, 1), zero));
   }
 };
 

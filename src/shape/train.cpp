@@ -40,7 +40,6 @@ Trained train_here(const Pattern& pattern, const ModelOptions& options) {
   model.scales = options.scale_range;
   model.polarity = options.polarity;
   model.origin = options.origin.value_or(Point{(model.width - 1) / 2.0, (model.height - 1) / 2.0});
-  model.dtype = pattern.dtype;
   // Stand-ins let the given settings be checked before the work that chooses the others.
   model.contrast = options.contrast.value_or(1);
   model.min_contrast = options.min_contrast.value_or(0);

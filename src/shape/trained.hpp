@@ -78,7 +78,6 @@ struct Trained {
   double contrast = 0;
   double min_contrast = 0;
   bool is_min_contrast_given = false;
-  DType dtype = DType::uint8;
   double brightest = 0;  ///< The template's largest magnitude.
   double angle_step = 0;
   double scale_step = 0;

@@ -1,7 +1,5 @@
 """Types, channels, layouts and sizes of templates and scenes."""
 
-from itertools import product
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -30,10 +28,8 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize(
-    ("template", "scene"),
-    [pair for pair in product(ENCODINGS, repeat=2) if pair != ("floats to 255", "floats to 1")],
-)
+@pytest.mark.parametrize("template", ENCODINGS)
+@pytest.mark.parametrize("scene", ENCODINGS)
 def test_a_template_of_one_type_is_found_in_a_scene_of_another(template, scene, hardware):
     model = Model(ENCODINGS[template](PIECE.template))
     matches = model.find(ENCODINGS[scene](SCENE), device=hardware)

@@ -24,13 +24,19 @@ def fine_print():
     return stamped(canvas / 255)
 
 
+def wire():
+    canvas = np.zeros((160, 160), np.uint8)
+    corners = np.array([(10, 20), (140, 10), (90, 80), (150, 140), (30, 150), (50, 70)], np.int32)
+    return stamped(cv2.polylines(canvas, [corners], True, 255, 1, cv2.LINE_AA) / 255)
+
+
 def comb():
     x, y = centred_grid(120)
     teeth = (x % 6 < 3) & (abs(x) < 50) & (y > -40) & (y < 10 + x / 2)
     return stamped(teeth | ((abs(x) < 50) & (abs(y + 44) < 4)))
 
 
-@pytest.mark.parametrize("make_part", [fine_print, comb])
+@pytest.mark.parametrize("make_part", [fine_print, wire, comb])
 def test_coarse_levels_keep_parts_of_fine_detail(make_part, hardware):
     part = make_part()
     poses = scattered(880, 660, 220, 12, np.random.default_rng(0))

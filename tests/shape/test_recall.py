@@ -32,7 +32,7 @@ def test_the_exhaustive_search_finds_what_was_laid(polarity):
     assert missed(POSES, [peak.pose for peak in peaks], CLOSE._replace(pixels=1)) == []
 
 
-@pytest.mark.parametrize("name", [name for name in DISTURBANCES if name != "40% hidden"])
+@pytest.mark.parametrize("name", DISTURBANCES)
 def test_each_disturbance_costs_at_most_one_pose(name, hardware):
     """So few poses cannot resolve 1%. All the disturbances together can."""
     misses, poses = misses_and_poses(name, hardware)
@@ -43,6 +43,14 @@ def test_each_disturbance_costs_at_most_one_pose(name, hardware):
 def test_recall_is_99_percent(hardware):
     results = [misses_and_poses(name, hardware) for name in DISTURBANCES]
     assert sum(len(misses) for misses, _ in results) <= 0.01 * sum(poses for _, poses in results)
+
+
+@pytest.mark.parametrize(("name", "side"), [("folded light", 200), ("40% hidden", 100)])
+def test_deep_pyramids_keep_poses_just_above_min_score(name, side, hardware):
+    misses = [
+        p for trial in trials(name, (side,), range(2, 4), False) for p in trial.missed(hardware)
+    ]
+    assert len(misses) <= 1, misses
 
 
 def test_one_level_finds_what_the_pyramid_finds(hardware):
