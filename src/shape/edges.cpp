@@ -22,15 +22,16 @@ void thin_by_contrast(const Survey& survey, std::vector<Spot>& spots) {
   const float least = std::max<float>(0.25F, plenty / static_cast<float>(spots.size() + 1));
   const auto count = static_cast<float>(spots.size());
   // The first of a spread order are spread, among any group of points too.
-  std::vector<std::pair<float, Spot>> kept;
+  std::vector<std::pair<float, std::size_t>> kept;
   for (std::size_t i = 0; i < spots.size(); ++i) {
     const float place =
         static_cast<float>(i) / std::min(std::max(least, contrasts[i] / full), 1.0F);
-    if (place < count) kept.emplace_back(place, spots[i]);
+    if (place < count) kept.emplace_back(place, i);
   }
-  std::ranges::stable_sort(kept, {}, [](const auto& entry) { return entry.first; });
-  spots.resize(std::min<Index>(std::ssize(kept), max_points(0)));
-  for (std::size_t i = 0; i < spots.size(); ++i) spots[i] = kept[i].second;
+  std::ranges::sort(kept);
+  std::vector<Spot> thinned(std::min<Index>(std::ssize(kept), max_points(0)));
+  for (std::size_t i = 0; i < thinned.size(); ++i) thinned[i] = spots[kept[i].second];
+  spots = std::move(thinned);
 }
 
 /// Whether all that is within `reach` pixels of a level's spot is known.

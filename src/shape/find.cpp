@@ -85,8 +85,26 @@ class Batch {
   /// Everything that was found, for each scene.
   std::vector<Rivals> run(const Launch& launch, Stream home_stream) const {
     std::vector<Rivals> by_part(parts_.size());
-    launch.device.is_gpu() ? run_on_gpu(launch, home_stream, by_part)
-                           : run_on_cpu(launch, home_stream, by_part);
+    const Index count = std::ssize(parts_);
+    // Threads scale best with scenes of their own, while those pyramids are small.
+    constexpr double small_bytes = 4 << 20;
+    const bool are_small = cost().bytes < small_bytes * static_cast<double>(count);
+    if (launch.device.is_gpu()) {
+      // Queueing a small scene's work takes a thread longer than the GPU takes to do it.
+      constexpr Index most_feeders = 4;
+      const Index feeders = std::clamp<Index>(are_small ? count / Staging::depth : 1, 1,
+                                              std::min<Index>(most_feeders, threads()));
+      run_tasks(feeders, static_cast<int>(feeders), [&](Index feeder) {
+        feed_gpu(count * feeder / feeders, count * (feeder + 1) / feeders, launch, home_stream,
+                 by_part);
+      });
+    } else {
+      run_tasks(count, are_small && count >= threads() ? threads() : 1, [&](Index index) {
+        const Part& part = parts_[index];
+        by_part[index] =
+            Job(octaves_, scenes_[part.scene], part, home_stream, launch, nullptr).collect();
+      });
+    }
     std::vector<Rivals> by_scene(scenes_.size());
     for (std::size_t index = 0; index < parts_.size(); ++index) {
       Rivals& rivals = by_scene[parts_[index].scene];
@@ -96,24 +114,14 @@ class Batch {
   }
 
  private:
-  void run_on_cpu(const Launch& launch, Stream home_stream, std::vector<Rivals>& found) const {
-    // A thread for each scene scales best, while their pyramids are small.
-    constexpr double most_bytes = 8 << 20;
-    const Index count = std::ssize(parts_);
-    const bool side_by_side = count >= threads() && cost().bytes < most_bytes * count;
-    run_tasks(count, side_by_side ? threads() : 1, [&](Index index) {
-      const Part& part = parts_[index];
-      found[index] =
-          Job(octaves_, scenes_[part.scene], part, home_stream, launch, nullptr).collect();
-    });
-  }
-
-  void run_on_gpu(const Launch& launch, Stream home_stream, std::vector<Rivals>& found) const {
-    if (parts_.empty()) return;
+  /// Runs the parts [begin, end).
+  void feed_gpu(Index begin, Index end, const Launch& launch, Stream home_stream,
+                std::vector<Rivals>& found) const {
+    if (begin == end) return;
     std::deque<Job> queued;
     Staging staging(launch.device, scenes_[0].device() == launch.device ? home_stream : Stream{});
-    auto next = found.begin();
-    for (const Part& part : parts_) {
+    auto next = found.begin() + begin;
+    for (const Part& part : std::span(parts_).subspan(begin, end - begin)) {
       launch.poll();
       const Stream stream = staging.next();
       if (std::ssize(queued) == Staging::depth) {
@@ -146,13 +154,15 @@ std::vector<Matches> find_batch(std::span<const Model> models, std::span<const V
     run_or_fall_back(execution.device, home, device, [&](Device chosen) {
       found = batch.run({chosen, {}, &interruption}, execution.stream);
     });
-    std::vector<Matches> matches;
-    for (Rivals& rivals : found) {
-      std::erase_if(rivals, [&](const Rival& rival) {
+    std::vector<Matches> matches(found.size());
+    constexpr double ns_per_scene = 20e3;
+    const int team = threads_for(ns_per_scene * static_cast<double>(found.size()));
+    run_tasks(std::ssize(found), team, [&](Index scene) {
+      std::erase_if(found[scene], [&](const Rival& rival) {
         return options.region && !is_in(*options.region, rival.match);
       });
-      matches.push_back(best_apart(std::move(rivals), models, options));
-    }
+      matches[scene] = best_apart(std::move(found[scene]), models, options);
+    });
     return matches;
   });
 }

@@ -23,7 +23,8 @@ std::span<const std::uint8_t> response_table() {
     std::array<std::uint8_t, Responses::rows * Responses::columns> responses{};
     responses.fill(Responses::unit);
     const auto turns = [](int index, int count) {
-      return static_cast<float>(index - count / 2) / static_cast<float>(count);
+      const int middle = count / 2;
+      return static_cast<float>(index - middle) / static_cast<float>(count);
     };
     for (int row = 0; row <= Responses::model_directions; ++row) {
       for (int code = 0; code < Responses::scene_directions; ++code) {
@@ -95,12 +96,7 @@ Job::Job(std::span<const Octave> octaves, const View& scene, const Part& part, S
   for (std::size_t index = 0; index < octaves.size(); ++index) {
     const Octave& octave = octaves[index];
     const Trained& model = octave.model();
-    Octave::LevelPoints points{};
-    for (std::size_t level = 0; level < model.levels.size(); ++level) {
-      points.edges[level] = points_.emplace_back(model.levels[level].values, launch).data();
-    }
-    if (model.shades.count > 0)
-      points.shades = points_.emplace_back(model.shades.values, launch).data();
+    const float* points = points_.emplace_back(model.all_points, launch).data();
     const Pyramid& pyramid = *pyramids_[model.is_axial()];
     ScanPlan scan = octave.scan_plan(pyramid, points, part.full_scale, part.pivots[index], crop_);
     if (scan.area.width() <= 0 || scan.area.height() <= 0) continue;

@@ -38,6 +38,19 @@ float PointTable::radius() const {
   return std::sqrt(square);
 }
 
+void Trained::gather_points() {
+  for (const Level& level : levels) {
+    all_points.insert(all_points.end(), level.values.begin(), level.values.end());
+  }
+  all_points.insert(all_points.end(), shades.values.begin(), shades.values.end());
+}
+
+std::size_t Trained::start_of(int level) const {
+  std::size_t start = 0;
+  for (int below = 0; below < level; ++below) start += levels[below].values.size();
+  return start;
+}
+
 float depth_of_share(const Points& points, int count, Turn way, double share) {
   std::vector<float> depths(std::min(count, points.count));
   for (int i = 0; i < std::ssize(depths); ++i) depths[i] = depth_of(points, i, way);

@@ -182,6 +182,7 @@ Model Model::from_bytes(std::span<const std::byte> bytes) {
   const std::uint64_t expected = checksum(bytes.first(bytes.size() - reader.rest.size()));
   require(reader.next<std::uint64_t>() == expected && reader.rest.empty());
   check_content(*model);
+  model->gather_points();
   return Model(std::shared_ptr<const Trained>(std::move(model)));
 }
 

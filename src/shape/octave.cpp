@@ -148,11 +148,11 @@ double Octave::responses_per_pixel() const {
          std::min(model_->levels[top_].count, Responses::max_points) / pixel_size(2 * top_level());
 }
 
-Stage Octave::stage(int level, const Pyramid& pyramid, const LevelPoints& points) const {
+Stage Octave::stage(int level, const Pyramid& pyramid, const float* points) const {
   const Level& own = model_->levels[level];
   const int down = top_ - level;
   Stage stage{.field = pyramid[level + shift_],
-              .points = {points.edges[level], own.count},
+              .points = {points + model_->start_of(level), own.count},
               .angles = finer_steps(angles_, down, turns_of(own_angles_)),
               .scales = finer_steps(scales_, down, own_scales_),
               .used = std::max(Responses::max_points * down + 32, int{Responses::max_points}),
@@ -171,7 +171,7 @@ Stage Octave::stage(int level, const Pyramid& pyramid, const LevelPoints& points
   return stage;
 }
 
-ScanPlan Octave::scan_plan(const Pyramid& pyramid, const LevelPoints& points, double full_scale,
+ScanPlan Octave::scan_plan(const Pyramid& pyramid, const float* points, double full_scale,
                            const Box& pivots, const Box& crop) const {
   Stage top = stage(top_, pyramid, points);
   top.angles = angles_;
@@ -198,8 +198,7 @@ ScanPlan Octave::scan_plan(const Pyramid& pyramid, const LevelPoints& points, do
           .lists = {}};
 }
 
-TrackPlan Octave::track_plan(const Pyramid& pyramid, const LevelPoints& points,
-                             double full_scale) const {
+TrackPlan Octave::track_plan(const Pyramid& pyramid, const float* points, double full_scale) const {
   const auto limits = [](Range range, double unit) {
     return Limits{static_cast<float>(range.low / unit), static_cast<float>(range.high / unit)};
   };
@@ -212,7 +211,8 @@ TrackPlan Octave::track_plan(const Pyramid& pyramid, const LevelPoints& points,
       .min_score = static_cast<float>(min_score_),
       .hopeful_score = static_cast<float>(min_score_ * model_->levels[last_].retention - 0.03),
       .radius = last_radius_,
-      .shades = {points.shades, last_ == 0 ? model_->shades.count : 0},
+      .shades = {points + model_->start_of(static_cast<int>(model_->levels.size())),
+                 last_ == 0 ? model_->shades.count : 0},
       .shade_radius = shade_radius_,
       .image = pyramid.image(last_ + shift_),
       .angles = limits(turns_of(own_angles_), 1),
@@ -249,7 +249,7 @@ Rival Octave::rival_of(const Found& found, const Box& crop) const {
              in_scene(crop.top, pose.row, pose.y) + sin * model.pivot.x - cos * model.pivot.y};
   match.x = along_x[0] * model.origin.x + along_x[1] * model.origin.y + along_x[2];
   match.y = along_y[0] * model.origin.x + along_y[1] * model.origin.y + along_y[2];
-  return {match, match.score + 1 * found.fit};
+  return {match, match.score + found.fit};
 }
 
 }  // namespace abreast::shape

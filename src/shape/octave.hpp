@@ -39,22 +39,17 @@ class Octave {
   /// For the costs of devices.
   double responses_per_pixel() const;
 
-  /// Where the device finds the model's points.
-  struct LevelPoints {
-    const float* edges[max_model_levels];
-    const float* shades;
-  };
-
-  /// `pyramid` is of `crop`, whose corner is a multiple of the top level's pixel. The plans still
+  /// `pyramid` is of `crop`, whose corner is a multiple of the top level's pixel. `points` is the
+  /// device's copy of `Trained::all_points`. The plans still
   /// need their lists and responses.
-  ScanPlan scan_plan(const Pyramid& pyramid, const LevelPoints& points, double full_scale,
+  ScanPlan scan_plan(const Pyramid& pyramid, const float* points, double full_scale,
                      const Box& pivots, const Box& crop) const;
-  TrackPlan track_plan(const Pyramid& pyramid, const LevelPoints& points, double full_scale) const;
+  TrackPlan track_plan(const Pyramid& pyramid, const float* points, double full_scale) const;
   Rival rival_of(const Found& found, const Box& crop) const;
 
  private:
   Octave(const Trained& model, int model_index, int shift, Range scales, double min_score);
-  Stage stage(int level, const Pyramid& pyramid, const LevelPoints& points) const;
+  Stage stage(int level, const Pyramid& pyramid, const float* points) const;
   bool keeps_angles_apart() const;
   float min_strength(double full_scale) const;
 

@@ -107,15 +107,18 @@ bool conflicts(const Placed& a, const Placed& b, double max_overlap) {
   return a.area() <= b.area() ? overlaps(a, b, max_overlap) : overlaps(b, a, max_overlap);
 }
 
+/// Best first. Of equal scores, as a symmetric part gives, the least turned.
+auto order_of(const Match& match) {
+  return std::tuple(-match.score, match.model, std::abs(match.angle), match.y, match.x, match.angle,
+                    match.scale);
+}
+
 }  // namespace
 
 Matches best_apart(Rivals rivals, std::span<const Model> models, const FindOptions& options) {
   if (rivals.size() <= 1) return rivals.empty() ? Matches{} : Matches{rivals[0].match};
-  // Of equal merits, as a symmetric part gives, the least turned comes first.
   std::ranges::sort(rivals, {}, [](const Rival& rival) {
-    const Match& match = rival.match;
-    return std::tuple(-rival.merit, -match.score, match.model, std::abs(match.angle), match.y,
-                      match.x, match.angle, match.scale);
+    return std::pair(-rival.merit, order_of(rival.match));
   });
   std::vector<Body> bodies;
   double span = 1;  // No two matches further apart than this can meet.
@@ -140,7 +143,7 @@ Matches best_apart(Rivals rivals, std::span<const Model> models, const FindOptio
     by_square.emplace(std::pair(row, column), placed);
     kept.push_back(match);
   }
-  std::ranges::stable_sort(kept, std::greater(), &Match::score);
+  std::ranges::sort(kept, {}, order_of);
   kept.resize(std::min<Index>(std::ssize(kept), options.max_matches.value_or(INT32_MAX)));
   return kept;
 }

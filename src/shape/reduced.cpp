@@ -127,8 +127,8 @@ Reduced footprint_of(const Pattern& pattern, const std::vector<Edge>& edges, dou
   }
   for (const Edge& edge : edges) {
     for (int beside = 0; beside < 9; ++beside) {
-      const int x = static_cast<int>(edge.x + 0.5F) / cell + beside % 3 - 1;
-      const int y = static_cast<int>(edge.y + 0.5F) / cell + beside / 3 - 1;
+      const int x = static_cast<int>(std::lrint(edge.x)) / cell + beside % 3 - 1;
+      const int y = static_cast<int>(std::lrint(edge.y)) / cell + beside / 3 - 1;
       if (cells.contains(x, y)) cells(x, y) = 1;
     }
   }

@@ -18,7 +18,8 @@ ABREAST_INLINE Floats direction_index(const Vec& vector, float length, int count
   const Floats quadrant = fma(abs(vector.y) - abs(vector.x), all(0.125F / length), all(0.125F));
   const Floats half = select(vector.x < all(0), all(0.5F) - quadrant, quadrant);
   const Floats turn = select(vector.y < all(0), all(0) - half, half);
-  return fma(turn, all(static_cast<float>(count) - 0.01F), all(static_cast<float>(count / 2)));
+  const int middle = count / 2;
+  return fma(turn, all(static_cast<float>(count) - 0.01F), all(static_cast<float>(middle)));
 }
 
 ABREAST_INLINE Ints code_of(Ints word, float min_strength) {

@@ -94,7 +94,7 @@ struct Tally {
 
 struct Lists {
   /// So many come back from a GPU with the tally, which spares most calls a second wait.
-  static constexpr int early_results = 256;
+  static constexpr int early_results = 512;
 
   Tally* tally;
   Candidate* candidates;

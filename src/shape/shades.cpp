@@ -44,7 +44,8 @@ std::vector<Shade> thinned(const std::vector<Shade>& shades, double mean_slope) 
   double due = 0.5;
   for (const Shade& shade : shades) {
     const double chance = std::min(gain * (shade.slope + mean_slope), 1.0);
-    if ((due += chance) < 1) continue;
+    due += chance;
+    if (due < 1) continue;
     --due;
     taken.emplace_back(shade).share = std::min(gain * mean_slope, 1.0) / chance;
   }

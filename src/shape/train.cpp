@@ -69,6 +69,7 @@ Trained train_here(const Pattern& pattern, const ModelOptions& options) {
   model.brightest = brightest_of(pattern);
 
   std::vector<Edge> edges;
+  edges.reserve(fine.spots.size());
   for (const Spot& spot : fine.spots) {
     edges.push_back({static_cast<float>(survey.to_template(spot.x, 0)),
                      static_cast<float>(survey.to_template(spot.y, 0)), spot.dx, spot.dy});
@@ -79,6 +80,7 @@ Trained train_here(const Pattern& pattern, const ModelOptions& options) {
   model.footprint = footprint_of(pattern, edges, fine.typical_strength / unit_step_strength / 2);
   model.picture = reduced_picture(pattern);
   check_settings(model);
+  model.gather_points();
   return model;
 }
 

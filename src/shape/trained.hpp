@@ -87,6 +87,12 @@ struct Trained {
   Reduced footprint;  ///< 1 on the part.
   Reduced picture;
 
+  /// The values of each level and then of the shades, so that a GPU needs one table. Not saved.
+  std::vector<float> all_points;
+
+  void gather_points();
+  /// Where a level starts in `all_points`. The shades follow the last.
+  std::size_t start_of(int level) const;
   bool is_axial() const { return polarity == Polarity::any; }
 };
 

@@ -13,7 +13,7 @@ class Search : public OnEveryBackEnd {
  protected:
   /// What `search(execution)` gives on this back end, checked against the best CPU path.
   auto agreed(const auto& search) const {
-    const auto here = search(Execution{.device = device()});
+    auto here = search(Execution{.device = device()});
     set_instruction_set(instruction_sets().front());
     set_threads(1);
     EXPECT_TRUE(here == search(Execution{.device = Device::cpu()}));
@@ -149,8 +149,10 @@ TEST_P(Search, BatchesAndSeveralModelsEqualSingleSearches) {
   const std::vector models = {
       Model(part_template, {.angle_range = {-10, 10}}),
       Model(template_of(ring, 52), {.angle_range = {-10, 10}, .polarity = Polarity::any})};
+  constexpr int full = 9;
   std::vector<Array> images;
-  for (int index = 0; index < 6; ++index) {
+  images.reserve(full + 2);
+  for (int index = 0; index < full; ++index) {
     images.push_back(
         Scene(120 + index, 64).add(part, {30.0 + index / 4.0, 32}).add(ring, {90, 31}).image());
   }
@@ -161,7 +163,7 @@ TEST_P(Search, BatchesAndSeveralModelsEqualSingleSearches) {
     return find_batch(models, scenes, {.min_score = 0.9}, execution);
   });
   for (std::size_t index = 0; index < scenes.size(); ++index) {
-    ASSERT_EQ(found[index].size(), index < 6 ? 2 : 0);
+    ASSERT_EQ(found[index].size(), index < full ? 2 : 0);
     for (Match match : found[index]) {
       const Model& model = models[std::exchange(match.model, 0)];
       EXPECT_TRUE(model.find(scenes[index], {.min_score = 0.9}, {.device = "cpu"}) ==

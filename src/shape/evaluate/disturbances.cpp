@@ -27,7 +27,7 @@ void add_noise(Gray& scene, const Subject& subject, double strength, Random rand
 }
 
 void blur(Gray& scene, const Subject& /*subject*/, double strength, Random /*random*/) {
-  const Array pixels = scene.array();
+  const Array& pixels = scene.array();
   image::gaussian(pixels, {.sigma = strength}, {.out = pixels, .device = Device::cpu()});
 }
 
