@@ -64,12 +64,19 @@ ABREAST_INLINE bool descend(const TrackPlan& plan, int index, Candidate& candida
   constexpr int most_climbs = 4;
   /// A slope that starts below this share of the threshold is not worth climbing.
   constexpr float hopeful = 0.9F;
+  /// Nor is a candidate whose own pose stays below this share.
+  constexpr float promising = 0.8F;
   const Stage& stage = plan.stages[index];
   const int factor = index == 0 && plan.starts_at_top ? 1 : 2;
   Candidate centre{factor * candidate.y - 1, factor * candidate.x - 1, factor * candidate.angle,
                    factor * candidate.scale};
   const float needed =
       stage.threshold * static_cast<float>(stage.used) * (256 * direction_length * factor_length);
+  // Most of the scan's candidates are clutter, which a third of their neighbours already shows.
+  if (index == 0 && stage.sweep == 0) {
+    const Rank glance = best_of(Neighbours(stage, centre, stage.scales.count() > 1 ? 1 : 0, 0));
+    if (static_cast<float>(glance.sum()) < promising * needed) return false;
+  }
   for (int climb = 1;; ++climb) {
     const Neighbours neighbours(stage, centre, std::max(stage.sweep, 1), 1);
     const Rank best = best_of(neighbours);
