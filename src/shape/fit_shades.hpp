@@ -106,25 +106,28 @@ ABREAST_INLINE Pull pull_of_shade(const TrackPlan& plan, const Neighbourhood& ar
           all(0)};
 }
 
-/// Moves `pose`. False if the grey values are too unlike the template's to say anything, as when
-/// the part is partly hidden or unevenly lit.
+/// Its correlation is 0 if there is none to measure, and rough if it is well below `wanted`.
 template <class Team>
-ABREAST_INLINE bool fit_shades(const TrackPlan& plan, Pose& pose, const Team& team) {
-  constexpr int most_steps = 8;
-  constexpr float settled = 0.1F;
+ABREAST_INLINE Exposure exposure_at(const TrackPlan& plan, const Pose& pose, float wanted,
+                                    const Team& team) {
   constexpr int glanced_shades = 128;
+  if (std::min(plan.image.width, plan.image.height) < 2) return {};
+  const Exposure guess = guess_exposure(plan, pose);
+  if (!(guess.gain > 0 && guess.gain < INFINITY)) return {};
+  // A glance at a few samples turns most false matches away.
+  const Exposure glance = measure_exposure(plan, pose, glanced_shades, guess, team);
+  if (!(glance.correlation > wanted - 0.1F)) return glance;
+  return measure_exposure(plan, pose, plan.shades.padded(), glance, team);
+}
+
+template <class Team>
+ABREAST_INLINE Pose fit_shades(const TrackPlan& plan, Pose pose, const Exposure& exposure,
+                               const Team& team) {
+  constexpr int most_steps = 8;
   constexpr int rough_shades = 512;
   constexpr float rough_move = 0.3F;
-  constexpr float least_correlation = 0.8F;
+  constexpr float settled = 0.1F;
   const Points& shades = plan.shades;
-  if (shades.count == 0 || std::min(plan.image.width, plan.image.height) < 2) return false;
-  Exposure exposure = guess_exposure(plan, pose);
-  if (!(exposure.gain > 0 && exposure.gain < INFINITY)) return false;
-  // A glance at a few samples turns most false matches away.
-  exposure = measure_exposure(plan, pose, glanced_shades, exposure, team);
-  if (!(exposure.correlation > least_correlation - 0.1F)) return false;
-  exposure = measure_exposure(plan, pose, shades.padded(), exposure, team);
-  if (!(exposure.correlation > least_correlation)) return false;
   int count = std::min(shades.padded(), int{rough_shades});
   for (int step = 0; step < most_steps; ++step) {
     const NormalEquations equations =
@@ -138,7 +141,7 @@ ABREAST_INLINE bool fit_shades(const TrackPlan& plan, Pose& pose, const Team& te
     if (square_move < settled * settled && count == shades.padded()) break;
     if (square_move < rough_move * rough_move || step >= most_steps / 2) count = shades.padded();
   }
-  return true;
+  return pose;
 }
 
 }  // namespace abreast::shape::inline ABREAST_TARGET

@@ -98,3 +98,14 @@ def test_an_exact_copy_scores_1(hardware):
     scene = np.pad(PLATE.template, 37, mode="edge")
     [match] = Model(PLATE.template).find(scene, min_score=1, device=hardware)
     assert match.score == 1
+
+
+def test_clutter_that_only_just_reaches_min_score_is_mostly_dropped(hardware):
+    model = Model(plate(28).template)
+    scene = scene_of(PLATE, [], 1400, 1000, cluttered=True)
+
+    def count_in_margin(min_score):
+        return sum(0.65 <= m.score < 0.7 for m in model.find(scene, min_score, device=hardware))
+
+    assert count_in_margin(0.6) >= 10
+    assert count_in_margin(0.65) <= count_in_margin(0.6) / 2
