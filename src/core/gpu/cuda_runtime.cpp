@@ -3,6 +3,8 @@
 
 #include <atomic>
 #include <deque>
+#include <mutex>
+#include <shared_mutex>
 
 #include "core/fail.hpp"
 #include "core/gpu/runtime.hpp"
@@ -56,6 +58,7 @@ class CudaRuntime final : public Runtime {
 
   void* allocate(Index bytes, bool pinned) override {
     const Current current(index_);
+    const std::unique_lock lock(allocating_);
     void* address = nullptr;
     const cudaError_t status = pinned ? cudaHostAlloc(&address, bytes, cudaHostAllocPortable)
                                       : cudaMalloc(&address, bytes);
@@ -88,6 +91,7 @@ class CudaRuntime final : public Runtime {
 
   void submit(FunctionRef<void()> queue) override {
     const Current current(index_);
+    const std::shared_lock lock(allocating_);
     queue();
     check(cudaGetLastError());
   }
@@ -131,6 +135,8 @@ class CudaRuntime final : public Runtime {
   int index_;
   DeviceInfo info_;
   int shared_bytes_ = 0;
+  /// compute-sanitizer's initcheck loses a kernel's writes if another thread allocates meanwhile.
+  std::shared_mutex allocating_;
 };
 
 struct Driver {
