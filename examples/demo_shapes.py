@@ -9,7 +9,7 @@ from demo_parts import PARTS, template, workbench
 from demo_timing import hardware, timings
 
 SCALE_RANGE = (0.8, 1.25)
-MIN_SCORE = 0.55
+MIN_SCORE = 0.65
 MARGIN = 16
 CAPTION_HEIGHT = 64
 
