@@ -74,6 +74,8 @@ double full_scale_of(const View& scene, Stream stream) {
 
 Array gray_on_device(const View& image, Stream home_stream, const Launch& launch,
                      Staging* staging) {
+  // Pieces overlap packing with sending, but then have to be waited for.
+  constexpr Index most_bytes_in_one_piece = 4 << 20;
   const bool is_colour = image.shape()[2] >= 3;
   const View wanted = is_colour ? image : channel_of(image, 0);
   Array there(MutableView(const_cast<void*>(wanted.data()), wanted.dtype(), wanted.shape(),
@@ -81,7 +83,7 @@ Array gray_on_device(const View& image, Stream home_stream, const Launch& launch
   if (image.device() != launch.device) {
     if (image.device().is_gpu()) there = copy_to(there, Device::cpu(), home_stream);
     if (staging != nullptr && !image.device().is_gpu() &&
-        there.bytes() <= Staging::piece_bytes(there.bytes())) {
+        there.bytes() <= most_bytes_in_one_piece) {
       there = Array::empty(wanted.shape(), wanted.dtype(), launch.device, launch.stream);
       staging->upload(wanted, there);
     } else if (launch.device.is_gpu()) {

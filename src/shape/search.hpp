@@ -87,9 +87,10 @@ struct Found {
 struct Tally {
   unsigned candidates;  ///< Those beyond the capacity too.
   unsigned found;
-  // What a GPU's blocks have taken of the candidates, and passed on to be refined.
+  // For a GPU's blocks: what they have taken of the candidates, passed on, and taken of those.
   unsigned taken;
   unsigned survivors;
+  unsigned refined;
 };
 
 struct Lists {

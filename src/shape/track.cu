@@ -112,10 +112,27 @@ struct Refine {
   static constexpr int threads = Threads;
   static constexpr int resident_blocks = 512 / threads;
 
+  /// Candidates often meet on their way down. Looking back is bounded, as a repeat does no harm.
+  ABREAST_INLINE bool repeats_earlier(const Block& block, int index) const {
+    const Candidate* survivors = plan.lists.survivors;
+    bool repeats = false;
+    for (int other = max(index - 8 * threads, 0) + block.thread(); other < index;
+         other += threads) {
+      repeats |= survivors[other] == survivors[index];
+    }
+    return block.any(repeats);
+  }
+
   ABREAST_INLINE void operator()(const Block& block) const {
     const Lists& lists = plan.lists;
     const Team<threads> team{block, reinterpret_cast<unsigned*>(block.shared())};
-    for (unsigned taken = block.x(); taken < lists.tally->survivors; taken += blocks) {
+    // Blocks that skip a repeat take the next, rather than leave it to a busy one.
+    unsigned& next = team.scratch[NormalEquations::terms];
+    for (unsigned taken = block.x(); taken < lists.tally->survivors; taken = next) {
+      const bool is_repeat = repeats_earlier(block, static_cast<int>(taken));
+      if (block.thread() == 0) next = blocks + atomic_add(&lists.tally->refined, 1);
+      block.barrier();
+      if (is_repeat) continue;
       const Found found = finish(plan, lists.survivors[taken], team);
       if (block.thread() == 0 && found.score >= plan.min_score) {
         lists.found[atomic_add(&lists.tally->found, 1)] = found;
@@ -138,7 +155,7 @@ void fill_gpu(const TrackPlan& plan, int shared_bytes, const Launch& launch) {
 
 template <>
 void kernel<this_target>(const TrackPlan& plan, const Launch& launch) {
-  constexpr int sum_bytes = NormalEquations::terms * sizeof(unsigned);
+  constexpr int sum_bytes = (NormalEquations::terms + 1) * sizeof(unsigned);
   fill_gpu<Track>(plan, sizeof(Track::Shared), launch);
   if (plan.stages[plan.count - 1].points.count > 256) {
     fill_gpu<Refine<512>>(plan, sum_bytes, launch);
