@@ -6,6 +6,7 @@
 #include "abreast/image/canvas.hpp"
 #include "abreast/shape.hpp"
 #include "core/fail.hpp"
+#include "shape/transform.hpp"
 
 namespace abreast::shape {
 namespace {
@@ -56,11 +57,9 @@ class Outline {
  private:
   /// `from` and `to` are in the template.
   static void stroke(Canvas& canvas, const Match& match, Point from, Point to, const Pen& pen) {
-    const auto along = [&](int axis, Point point) {
-      const std::array<double, 3>& row = match.transform[axis];
-      return row[0] * point.x + row[1] * point.y + row[2];
-    };
-    canvas.line(along(0, from), along(1, from), along(0, to), along(1, to), pen);
+    const Point start = moved_by(match.transform, from);
+    const Point end = moved_by(match.transform, to);
+    canvas.line(start.x, start.y, end.x, end.y, pen);
   }
 
   /// Strokes that reach the next point, so that sparse points read as a contour.
@@ -110,8 +109,7 @@ Array draw_matches(std::span<const Model> models, const View& scene, std::span<c
     if (match.model < 0 || match.model >= std::ssize(models)) {
       fail(ErrorKind::value,
            "shape.draw_matches: match {} is of model {}, but {} model(s) were given; pass those of "
-           "the "
-           "search",
+           "the search",
            index, match.model, models.size());
     }
     const Color color = palette[(models.size() > 1 ? match.model : index) % palette.size()];

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "lanes/turn.hpp"
+#include "shape/transform.hpp"
 
 namespace abreast::shape {
 namespace {
@@ -247,8 +248,9 @@ Rival Octave::rival_of(const Found& found, const Box& crop) const {
              in_scene(crop.left, pose.column, pose.x) - cos * model.pivot.x - sin * model.pivot.y};
   along_y = {0 - sin, cos,
              in_scene(crop.top, pose.row, pose.y) + sin * model.pivot.x - cos * model.pivot.y};
-  match.x = along_x[0] * model.origin.x + along_x[1] * model.origin.y + along_x[2];
-  match.y = along_y[0] * model.origin.x + along_y[1] * model.origin.y + along_y[2];
+  const Point origin = moved_by(match.transform, model.origin);
+  match.x = origin.x;
+  match.y = origin.y;
   return {match, match.score + found.fit};
 }
 

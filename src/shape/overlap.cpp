@@ -7,15 +7,10 @@
 
 #include "shape/spread.hpp"
 #include "shape/trained.hpp"
+#include "shape/transform.hpp"
 
 namespace abreast::shape {
 namespace {
-
-using Transform = decltype(Match::transform);
-
-Point moved_by(const Transform& t, Point p) {
-  return {t[0][0] * p.x + t[0][1] * p.y + t[0][2], t[1][0] * p.x + t[1][1] * p.y + t[1][2]};
-}
 
 double square_distance(Point a, Point b) {
   return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);

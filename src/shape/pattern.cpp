@@ -20,13 +20,6 @@ Plane<Result> converted(const View& view, Stream stream, const auto& convert) {
   return result;
 }
 
-Plane<float> to_floats(const View& gray) {
-  const auto widen = [](auto value) { return static_cast<float>(value); };
-  if (gray.dtype() == DType::uint8) return converted<float, std::uint8_t>(gray, {}, widen);
-  if (gray.dtype() == DType::uint16) return converted<float, std::uint16_t>(gray, {}, widen);
-  return Plane<float>(copy_to(gray, Device::cpu()));
-}
-
 /// 255 on the mask.
 Plane<std::uint8_t> to_marks(const View& mask, Stream stream) {
   const auto as = [&]<class T>(T) {
@@ -67,6 +60,14 @@ bool fill_gaps(int count, const auto& is_known, const auto& fill) {
 
 }  // namespace
 
+Plane<float> gray_plane(const View& pixels, Stream stream) {
+  const Array gray = gray_on_device(pixels, stream, {Device::cpu(), {}});
+  const auto widen = [](auto value) { return static_cast<float>(value); };
+  if (gray.dtype() == DType::uint8) return converted<float, std::uint8_t>(gray, {}, widen);
+  if (gray.dtype() == DType::uint16) return converted<float, std::uint16_t>(gray, {}, widen);
+  return Plane<float>(copy_to(gray, Device::cpu()));
+}
+
 Pattern::Pattern(const View& image, const ModelOptions& options, Stream stream)
     : dtype(image.dtype()) {
   const View pixels = with_channels_last("template", image, options.channel_axis);
@@ -75,7 +76,7 @@ Pattern::Pattern(const View& image, const ModelOptions& options, Stream stream)
     fail(ErrorKind::value, "template has shape {}; each side must be 1 to {}", image.shape().str(),
          max_template_side);
   }
-  gray = to_floats(gray_on_device(pixels, stream, {Device::cpu(), {}}));
+  gray = gray_plane(pixels, stream);
 
   std::optional<View> mask = options.mask;
   const auto channels = static_cast<int>(pixels.shape()[2]);

@@ -6,6 +6,9 @@
 
 namespace abreast::shape {
 
+/// The grey values of (H, W, C) `pixels`, on any device.
+Plane<float> gray_plane(const View& pixels, Stream stream);
+
 struct Pattern {
   Pattern(const View& image, const ModelOptions& options, Stream stream);
 

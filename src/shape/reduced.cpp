@@ -35,7 +35,8 @@ Plane<float> cell_means(const Plane<float>& gray, int cell) {
   return means;
 }
 
-/// The median of the border.
+}  // namespace
+
 float background_of(const Plane<float>& gray) {
   std::vector<float> border;
   for (int x = 0; x < gray.width; ++x) {
@@ -50,8 +51,6 @@ float background_of(const Plane<float>& gray) {
   std::nth_element(border.begin(), middle, border.end());
   return *middle;
 }
-
-}  // namespace
 
 double brightest_of(const Pattern& pattern) {
   const Plane<float> means = cell_means(pattern.gray, cell_for(pattern.gray, max_footprint_cells));

@@ -8,6 +8,9 @@ namespace abreast::shape {
 constexpr int max_picture_cells = 3 << 14;
 constexpr int max_footprint_cells = 1 << 13;
 
+/// The median of the border, without NaN.
+float background_of(const Plane<float>& gray);
+
 /// About the largest finite magnitude.
 double brightest_of(const Pattern& pattern);
 

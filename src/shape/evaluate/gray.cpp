@@ -4,7 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "abreast/image.hpp"
+#include "shape/input.hpp"
+#include "shape/pattern.hpp"
 
 namespace abreast::shape::evaluation {
 namespace {
@@ -21,13 +22,8 @@ void with_samples(const Array& array, Body body) {
 }  // namespace
 
 Gray gray_of(const View& image, int channel_axis, Stream stream) {
-  const Array samples = image::to_gray(copy_to(image, Device::cpu(), stream),
-                                       {.channel_axis = channel_axis}, {.device = Device::cpu()});
-  Gray gray(samples.shape()[1], samples.shape()[0]);
-  with_samples(samples, [&](const auto* source) {
-    std::transform(source, source + samples.size(), gray.values.begin(),
-                   [](float sample) { return std::isfinite(sample) ? sample : 0; });
-  });
+  Gray gray = gray_plane(with_channels_last("template", image, channel_axis), stream);
+  std::ranges::replace_if(gray.values, [](float sample) { return !std::isfinite(sample); }, 0.0F);
   return gray;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/threads.hpp"
+#include "shape/reduced.hpp"
 
 namespace abreast::shape::evaluation {
 namespace {
@@ -18,17 +19,6 @@ Range levels_of(const Gray& gray) {
   const std::vector<float> values(gray.values.begin(), gray.values.end());
   const Range most = {quantile(values, 0.001), quantile(values, 0.999)};
   return most.low < most.high ? most : Range{quantile(values, 0), quantile(values, 1)};
-}
-
-float median_of_border(const Gray& gray) {
-  std::vector<float> border;
-  for (Index y = 0; y < gray.height; ++y) {
-    border.insert(border.end(), {gray(0, y), gray(gray.width - 1, y)});
-  }
-  for (Index x = 0; x < gray.width; ++x) {
-    border.insert(border.end(), {gray(x, 0), gray(x, gray.height - 1)});
-  }
-  return quantile(std::move(border), 0.5);
 }
 
 /// `gray` less `background`, with a margin in which that falls smoothly to 0.
@@ -69,7 +59,7 @@ std::vector<Vector> sample_offsets(double scale) {
 
 Part::Part(const Gray& gray, const Model& model)
     : levels_(levels_of(gray)),
-      background_(median_of_border(gray)),
+      background_(background_of(gray)),
       margin_(24 + std::max(gray.height, gray.width) / 8),
       above_background_(faded_out(gray, background_, margin_)) {
   for (const Edge& edge : model.edges()) points_.emplace_back(edge.x, edge.y);
