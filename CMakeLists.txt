@@ -8,6 +8,7 @@ include(AbreastModule)
 add_subdirectory(src/core)
 add_subdirectory(src/image)
 add_subdirectory(src/shape)
+add_subdirectory(src/signal)
 add_subdirectory(src/io)
 
 option(ABREAST_CLI "Build the command line" ON)

@@ -39,8 +39,9 @@ void check_shape(const Shape& shape, DType dtype) {
 }  // namespace
 
 std::string_view name(DType dtype) {
-  static constexpr std::array names = {"uint8", "int8",   "uint16", "int16",   "uint32",
-                                       "int32", "uint64", "int64",  "float32", "float64"};
+  static constexpr std::array names = {"uint8",   "int8",    "uint16",    "int16",
+                                       "uint32",  "int32",   "uint64",    "int64",
+                                       "float32", "float64", "complex64", "complex128"};
   return names.at(static_cast<int>(dtype));
 }
 

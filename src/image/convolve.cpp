@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/real_types.hpp"
 #include "image/call.hpp"
 #include "image/convolve_by_fft.hpp"
 
@@ -11,22 +12,14 @@ namespace abreast::image {
 namespace {
 
 double read_number(const std::byte* address, DType dtype) {
-  const auto as = [&]<class T>(T) { return static_cast<double>(read_sample<T>(address)); };
-  switch (dtype) {
-    case DType::uint8: return as(std::uint8_t{});
-    case DType::int8: return as(std::int8_t{});
-    case DType::uint16: return as(std::uint16_t{});
-    case DType::int16: return as(std::int16_t{});
-    case DType::uint32: return as(std::uint32_t{});
-    case DType::int32: return as(std::int32_t{});
-    case DType::uint64: return as(std::uint64_t{});
-    case DType::int64: return as(std::int64_t{});
-    case DType::float32: return as(float{});
-    default: return as(double{});
-  }
+  return with_real_type(dtype,
+                        [&]<class T>(T) { return static_cast<double>(read_sample<T>(address)); });
 }
 
 std::vector<double> flipped_columns(const View& kernel) {
+  if (is_complex(kernel.dtype())) {
+    fail(ErrorKind::type, "kernel is {}; allowed are real types", name(kernel.dtype()));
+  }
   std::vector<double> weights;
   weights.reserve(kernel.size());
   const auto* data = static_cast<const std::byte*>(kernel.data());

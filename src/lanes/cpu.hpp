@@ -24,6 +24,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 using Vector = hn::Vec<hn::ScalableTag<T>>;
 
+template <class T>
+using Reals = Vector<T>;
 using Floats = Vector<float>;
 using Ints = Vector<std::int32_t>;
 using Shorts = Vector<std::int16_t>;
@@ -136,23 +138,27 @@ ABREAST_INLINE Floats add_neighbours(Floats first, Floats second) {
 }
 
 /// a * b + c, rounded once.
-ABREAST_INLINE Floats fma(Floats a, Floats b, Floats c) {
+template <class L>
+  requires std::is_floating_point_v<Element<L>>
+ABREAST_INLINE L fma(L a, L b, L c) {
 #if defined(__FMA__) || defined(__aarch64__)
   return hn::MulAdd(a, b, c);
 #else
-  float terms[3][width_of<Floats>];
+  Element<L> terms[3][width_of<L>];
   store(a, terms[0]);
   store(b, terms[1]);
   store(c, terms[2]);
-  for (int lane = 0; lane < width_of<Floats>; ++lane) {
+  for (int lane = 0; lane < width_of<L>; ++lane) {
     terms[2][lane] = std::fma(terms[0][lane], terms[1][lane], terms[2][lane]);
   }
-  return load<Floats>(terms[2]);
+  return load<L>(terms[2]);
 #endif
 }
 
 /// c - a * b, rounded once.
-ABREAST_INLINE Floats minus_product(Floats c, Floats a, Floats b) {
+template <class L>
+  requires std::is_floating_point_v<Element<L>>
+ABREAST_INLINE L minus_product(L c, L a, L b) {
 #if defined(__FMA__) || defined(__aarch64__)
   return hn::NegMulAdd(a, b, c);
 #else
@@ -160,6 +166,18 @@ ABREAST_INLINE Floats minus_product(Floats c, Floats a, Floats b) {
 #endif
 }
 
+/// a * b - c, rounded once.
+template <class L>
+  requires std::is_floating_point_v<Element<L>>
+ABREAST_INLINE L product_minus(L a, L b, L c) {
+#if defined(__FMA__) || defined(__aarch64__)
+  return hn::MulSub(a, b, c);
+#else
+  return fma(a, b, hn::Neg(c));
+#endif
+}
+
+ABREAST_INLINE Mask<Reals<double>> is_nan(Reals<double> value) { return hn::IsNaN(value); }
 ABREAST_INLINE Mask<Floats> is_nan(Floats value) { return hn::IsNaN(value); }
 template <class L>
 ABREAST_INLINE L select(Mask<L> condition, L if_true, L if_false) {

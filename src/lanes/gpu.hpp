@@ -24,6 +24,8 @@ struct FixedSum {
   float shifted;
 };
 
+template <class T>
+using Reals = T;
 using Floats = float;
 using Ints = std::int32_t;
 using Shorts = std::int32_t;
@@ -133,7 +135,12 @@ ABREAST_INLINE L mul_high(L a, L b) {
 }
 ABREAST_INLINE Floats fma(Floats a, Floats b, Floats c) { return fmaf(a, b, c); }
 ABREAST_INLINE Floats minus_product(Floats c, Floats a, Floats b) { return fmaf(-a, b, c); }
+ABREAST_INLINE Floats product_minus(Floats a, Floats b, Floats c) { return fmaf(a, b, -c); }
+ABREAST_INLINE double fma(double a, double b, double c) { return ::fma(a, b, c); }
+ABREAST_INLINE double minus_product(double c, double a, double b) { return ::fma(-a, b, c); }
+ABREAST_INLINE double product_minus(double a, double b, double c) { return ::fma(a, b, -c); }
 
+ABREAST_INLINE bool is_nan(double value) { return std::isnan(value); }
 ABREAST_INLINE bool is_nan(Floats value) { return std::isnan(value); }
 template <class L>
 ABREAST_INLINE L select(bool condition, L if_true, L if_false) {

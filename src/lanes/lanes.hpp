@@ -2,6 +2,7 @@
 // or a packed pair. Every operation gives the same bits on both.
 //
 //   Floats, Ints      float and int32
+//   Reals<T>          float or double
 //   Shorts, UShorts   16-bit integers, for sums that are known to fit
 //   Ordered<T>        values of type T that are only compared: `min` and `max`
 //   Fixed, FixedSum   16-bit fixed point: `add_product` adds the high half of a product

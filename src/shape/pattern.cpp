@@ -25,6 +25,9 @@ Plane<std::uint8_t> to_marks(const View& mask, Stream stream) {
   const auto as = [&]<class T>(T) {
     return converted<std::uint8_t, T>(mask, stream, [](T value) { return value != 0 ? 255 : 0; });
   };
+  if (is_complex(mask.dtype())) {
+    fail(ErrorKind::type, "mask is {}; allowed are real types", name(mask.dtype()));
+  }
   if (mask.dtype() == DType::float32) return as(float{});
   if (mask.dtype() == DType::float64) return as(double{});
   switch (size_of(mask.dtype())) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
@@ -16,7 +17,9 @@ enum class DType : std::uint8_t {
   uint64,
   int64,
   float32,
-  float64
+  float64,
+  complex64,
+  complex128
 };
 
 /// NumPy's name for the type.
@@ -31,8 +34,13 @@ constexpr int size_of(DType dtype) {
     case DType::uint32:
     case DType::int32:
     case DType::float32: return 4;
+    case DType::complex128: return 16;
     default: return 8;
   }
+}
+
+constexpr bool is_complex(DType dtype) {
+  return dtype == DType::complex64 || dtype == DType::complex128;
 }
 
 template <class T>
@@ -46,6 +54,12 @@ constexpr DType dtype_of() {
     case 4: return is_signed ? DType::int32 : DType::uint32;
     default: return is_signed ? DType::int64 : DType::uint64;
   }
+}
+
+template <class T>
+  requires(std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>)
+constexpr DType dtype_of() {
+  return sizeof(T) == 8 ? DType::complex64 : DType::complex128;
 }
 
 }  // namespace abreast

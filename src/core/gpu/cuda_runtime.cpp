@@ -89,6 +89,11 @@ class CudaRuntime final : public Runtime {
     check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, native(stream)));
   }
 
+  void fill(void* target, int byte, Index bytes, Stream stream) override {
+    const Current current(index_);
+    check(cudaMemsetAsync(target, byte, bytes, native(stream)));
+  }
+
   void submit(FunctionRef<void()> queue) override {
     const Current current(index_);
     const std::shared_lock lock(allocating_);

@@ -20,6 +20,7 @@ class Fibers {
         shared_bytes_(shared_bytes),
         shared_(shared_bytes + guard_bytes),
         contexts_(threads),
+        offers_(threads),
         stacks_(new std::byte[stack_bytes * threads]) {}
 
   void run_block(Index block) {
@@ -30,10 +31,10 @@ class Fibers {
     finished_ = 0;
     // Both orders are used, since a race may be hidden by one of them.
     for (bool reversed = block % 2 == 1; finished_ == 0; reversed = !reversed) {
-      for (int turn = 0; turn < threads; ++turn) {
-        running_ = reversed ? threads - 1 - turn : turn;
-        current = this;
-        swapcontext(&scheduler_, &contexts_[running_]);
+      const int warps = ceil_div(threads, warp_threads);
+      for (int turn = 0; turn < warps; ++turn) {
+        const int first = (reversed ? warps - 1 - turn : turn) * warp_threads;
+        run_warp(first, std::min(warp_threads, threads - first), reversed);
       }
       verdict_ = std::exchange(votes_, false);
     }
@@ -50,10 +51,36 @@ class Fibers {
     return verdict_;
   }
 
+  void warp_barrier() {
+    ++at_warp_barrier_;
+    swapcontext(&contexts_[running_], &scheduler_);
+  }
+
+  const void* exchange_in_warp(const void* own, int lane) {
+    offers_[running_] = own;
+    warp_barrier();
+    return offers_[running_ - running_ % warp_threads + lane];
+  }
+
  private:
+  static constexpr int warp_threads = 32;
   static constexpr std::size_t stack_bytes = 64 << 10;
   static constexpr int guard_bytes = 4096;
   static inline thread_local Fibers* current = nullptr;
+
+  /// Up to the block's next barrier.
+  void run_warp(int first, int threads, bool reversed) {
+    do {
+      at_warp_barrier_ = 0;
+      for (int turn = 0; turn < threads; ++turn) {
+        running_ = first + (reversed ? threads - 1 - turn : turn);
+        current = this;
+        swapcontext(&scheduler_, &contexts_[running_]);
+      }
+      reversed = !reversed;
+    } while (at_warp_barrier_ == threads);
+    if (at_warp_barrier_ != 0) fail(ErrorKind::runtime, "emulation: a warp's barrier was left out");
+  }
 
   void prepare(int thread) {
     ucontext_t& context = contexts_[thread];
@@ -75,16 +102,24 @@ class Fibers {
   int shared_bytes_;
   std::vector<std::byte> shared_;
   std::vector<ucontext_t> contexts_;
+  std::vector<const void*> offers_;
   std::unique_ptr<std::byte[]> stacks_;
   ucontext_t scheduler_{};
   Index block_ = 0;
   int running_ = 0;
   int finished_ = 0;
+  int at_warp_barrier_ = 0;
   bool votes_ = false;
   bool verdict_ = false;
 };
 
 bool EmulatedThread::barrier(bool vote) const { return fibers->barrier(vote); }
+
+void EmulatedThread::warp_barrier() const { fibers->warp_barrier(); }
+
+const void* EmulatedThread::exchange_in_warp(const void* own, int lane) const {
+  return fibers->exchange_in_warp(own, lane);
+}
 
 void emulate_grid(Index blocks, int threads, int shared_bytes,
                   FunctionRef<void(const EmulatedThread&)> body) {

@@ -23,6 +23,9 @@ struct EmulatedThread {
 
   /// Waits for the whole block; true if any thread passed true.
   bool barrier(bool vote) const;
+  void warp_barrier() const;
+  /// Waits for the warp, and gives the address that thread `lane` of it passed.
+  const void* exchange_in_warp(const void* own, int lane) const;
 };
 
 /// Each thread runs alone from one barrier to the next, so a missing barrier changes the result.

@@ -23,6 +23,9 @@ class EmulatedRuntime final : public Runtime {
   void copy(void* target, const void* source, Index bytes, Stream /*stream*/) override {
     std::memcpy(target, source, bytes);
   }
+  void fill(void* target, int byte, Index bytes, Stream /*stream*/) override {
+    std::memset(target, byte, bytes);
+  }
   void submit(FunctionRef<void()> queue) override { queue(); }
 
   Stream make_stream() override { return {new char}; }

@@ -25,6 +25,8 @@ class Runtime {
 
   /// Queues a copy to, from or within the GPU. Pageable memory may be changed once this returns.
   virtual void copy(void* target, const void* source, Index bytes, Stream stream) = 0;
+  /// Queues the setting of GPU memory to one byte.
+  virtual void fill(void* target, int byte, Index bytes, Stream stream) = 0;
   /// Calls `queue` with this GPU current, and throws if that left an error.
   virtual void submit(FunctionRef<void()> queue) = 0;
 
