@@ -1,7 +1,6 @@
 #include "image/convolve_by_fft.hpp"
 
-#include <cmath>
-#include <numbers>
+#include "lanes/fft_roots.hpp"
 
 namespace abreast::image {
 namespace {
@@ -53,13 +52,8 @@ FftConvolver::FftConvolver(const Reach& reach, std::span<const float> weights, c
       height_bits_(shape.height_bits),
       width_bits_(shape.width_bits),
       cpu_ns_(cpu_ns),
+      twiddles_(fft_roots<float>(shape.longer_bits())),
       spectrum_(Array::empty({2, shape.area()}, DType::float32)) {
-  const int count = 1 << shape.longer_bits();
-  for (int i = 0; i < count; ++i) {
-    const double angle = -2 * std::numbers::pi * i / count;
-    twiddles_.insert(twiddles_.end(),
-                     {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))});
-  }
   dispatch_to_cpu(KernelSpectrumPlan{reach, weights, tile(), static_cast<float*>(spectrum_.data())},
                   {Device::cpu(), {}});
 }

@@ -17,7 +17,7 @@ class ComplexTile {
  public:
   explicit ComplexTile(const image::FftTile& shape)
       : shape_(shape),
-        twiddles_{shape.twiddles.data(), shape.longer_bits()},
+        twiddles_{shape.twiddles.data()},
         strips_(shape.width() / lanes),
         // Allocations are aligned to less than an AVX-512 `Complex`.
         memory_((Index{strips_} * (shape.height() + 1) + shape.width() + 1) *
@@ -73,7 +73,7 @@ class ComplexTile {
   }
 
   image::FftTile shape_;
-  Twiddles twiddles_;
+  Twiddles<float> twiddles_;
   int strips_;
   Allocation memory_;
   Complex* items_;

@@ -37,7 +37,7 @@ struct FftConvolution {
 
   image::ConvolveByFftPlan plan;
   Direct direct;
-  Twiddles twiddles;
+  Twiddles<float> twiddles;
   const float* spectrum;
   TileGrid grid;
   Workspaces<InShared> workspaces;
@@ -202,7 +202,7 @@ struct FftConvolution {
     const Table<float> spectrum(plan.spectrum, launch);
     memory.launch(FftConvolution{plan,
                                  {{}, plan.direct.reach, weights.data()},
-                                 {twiddles.data(), plan.tile.longer_bits()},
+                                 {twiddles.data()},
                                  spectrum.data(),
                                  grid,
                                  memory.workspaces()});

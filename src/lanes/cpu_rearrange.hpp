@@ -55,39 +55,80 @@ ABREAST_INLINE void split_channels(const T* pixels, T (&planes)[Channels][width_
   for (int channel = 0; channel < Channels; ++channel) store(split[channel], planes[channel]);
 }
 
-/// Four values from each of `start_of(first)`, `start_of(first + Step)` and so on, side by side.
+/// How many values fill the 128 bits within which shuffles are cheap.
+template <class T>
+constexpr int quad_size = 16 / sizeof(T);
+
+/// 128 bits from each of `start_of(first)`, `start_of(first + Step)` and so on, side by side.
 template <int Step, class Tag, class Start>
 ABREAST_INLINE hn::Vec<Tag> load_quads(Tag tag, const Start& start_of, int first) {
-  constexpr int width = hn::MaxLanes(Tag());
-  if constexpr (width == 4) {
+  constexpr int quads = hn::MaxLanes(Tag()) / quad_size<hn::TFromD<Tag>>;
+  if constexpr (quads == 1) {
     return hn::LoadU(tag, start_of(first));
   } else {
     const hn::Half<Tag> half;
-    return hn::Combine(tag, load_quads<Step>(half, start_of, first + width / 8 * Step),
+    return hn::Combine(tag, load_quads<Step>(half, start_of, first + quads / 2 * Step),
                        load_quads<Step>(half, start_of, first));
   }
 }
 
-/// Four neighbouring 32-bit values for each lane, from `start_of(lane)`.
-template <class L, class Start>
-ABREAST_INLINE Bundle<L, 4> load_columns(const Start& start_of) {
-  const hn::DFromV<L> tag;
-  Bundle<L, 4> rows;
-  ABREAST_UNROLL
-  for (int row = 0; row < 4; ++row) rows[row] = load_quads<4>(tag, start_of, row);
-  const L even_left = hn::InterleaveLower(tag, rows[0], rows[2]);
-  const L even_right = hn::InterleaveUpper(tag, rows[0], rows[2]);
-  const L odd_left = hn::InterleaveLower(tag, rows[1], rows[3]);
-  const L odd_right = hn::InterleaveUpper(tag, rows[1], rows[3]);
-  return {{hn::InterleaveLower(tag, even_left, odd_left),
-           hn::InterleaveUpper(tag, even_left, odd_left),
-           hn::InterleaveLower(tag, even_right, odd_right),
-           hn::InterleaveUpper(tag, even_right, odd_right)}};
+/// Undoes `load_quads`.
+template <int Step, class L, class Start>
+ABREAST_INLINE void store_quads(L value, const Start& start_of, int first) {
+  constexpr int quads = sizeof(L) / 16;
+  if constexpr (quads == 1) {
+    store(value, start_of(first));
+  } else {
+    const hn::Half<hn::DFromV<L>> half;
+    store_quads<Step>(hn::LowerHalf(half, value), start_of, first);
+    store_quads<Step>(hn::UpperHalf(half, value), start_of, first + quads / 2 * Step);
+  }
 }
 
-/// Four neighbouring columns of a matrix of 32-bit values, each as `width_of<L>` rows.
 template <class L>
-ABREAST_INLINE Bundle<L, 4> load_columns(const Element<L>* source, Index pitch) {
+using Columns = Bundle<L, quad_size<Element<L>>>;
+
+/// Transposes each square of 128 bits a side.
+template <class L>
+ABREAST_INLINE Columns<L> transpose_quads(const Columns<L>& rows) {
+  const hn::DFromV<L> tag;
+  if constexpr (sizeof(Element<L>) == 8) {
+    return {
+        {hn::InterleaveLower(tag, rows[0], rows[1]), hn::InterleaveUpper(tag, rows[0], rows[1])}};
+  } else {
+    const L even_left = hn::InterleaveLower(tag, rows[0], rows[2]);
+    const L even_right = hn::InterleaveUpper(tag, rows[0], rows[2]);
+    const L odd_left = hn::InterleaveLower(tag, rows[1], rows[3]);
+    const L odd_right = hn::InterleaveUpper(tag, rows[1], rows[3]);
+    return {{hn::InterleaveLower(tag, even_left, odd_left),
+             hn::InterleaveUpper(tag, even_left, odd_left),
+             hn::InterleaveLower(tag, even_right, odd_right),
+             hn::InterleaveUpper(tag, even_right, odd_right)}};
+  }
+}
+
+/// Four neighbouring 32-bit values, or two of 64 bits, for each lane, from `start_of(lane)`.
+template <class L, class Start>
+ABREAST_INLINE Columns<L> load_columns(const Start& start_of) {
+  constexpr int size = quad_size<Element<L>>;
+  Columns<L> rows;
+  ABREAST_UNROLL
+  for (int row = 0; row < size; ++row) rows[row] = load_quads<size>(hn::DFromV<L>(), start_of, row);
+  return transpose_quads<L>(rows);
+}
+
+/// Undoes `load_columns`.
+template <class L, class Start>
+ABREAST_INLINE void store_columns(const Columns<L>& columns, const Start& start_of) {
+  constexpr int size = quad_size<Element<L>>;
+  const Columns<L> rows = transpose_quads<L>(columns);
+  ABREAST_UNROLL
+  for (int row = 0; row < size; ++row) store_quads<size>(rows[row], start_of, row);
+}
+
+/// Neighbouring columns of a matrix, each as `width_of<L>` rows.
+template <class L>
+ABREAST_INLINE Columns<L> load_columns(const Element<L>* source, Index pitch) {
   return load_columns<L>([=](int row) ABREAST_INLINE_LAMBDA { return source + row * pitch; });
 }
 

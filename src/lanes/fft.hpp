@@ -1,94 +1,121 @@
-// The arithmetic of a power-of-two FFT, in place, with one transform in each lane. The forward
-// transform leaves its frequencies scrambled and the inverse expects them so, which suits
-// convolution.
+// The arithmetic of a power-of-two FFT, with one transform in each lane.
+//
+// A transform takes remainders down a tree. Node v holds a polynomial modulo z^n - t^2, where t is
+// `fft_root(v)`; its children 2v and 2v + 1 hold it modulo z^(n/2) - t and z^(n/2) + t. From node 0
+// this is a cyclic transform with its frequencies scrambled, and the inverse expects them so, which
+// suits convolution. The inverse is not scaled.
 #pragma once
 
 #include "lanes/lanes.hpp"
 
 namespace abreast::inline ABREAST_TARGET {
 
-struct alignas(2 * sizeof(Floats)) Complex {
-  Floats re;
-  Floats im;
+template <class L>
+struct alignas(2 * sizeof(L)) ComplexOf {
+  L re;
+  L im;
 
-  ABREAST_INLINE Complex operator+(const Complex& b) const { return {re + b.re, im + b.im}; }
-  ABREAST_INLINE Complex operator-(const Complex& b) const { return {re - b.re, im - b.im}; }
-  ABREAST_INLINE Complex operator*(const Complex& b) const {
+  ABREAST_INLINE ComplexOf operator+(const ComplexOf& b) const { return {re + b.re, im + b.im}; }
+  ABREAST_INLINE ComplexOf operator-(const ComplexOf& b) const { return {re - b.re, im - b.im}; }
+  ABREAST_INLINE ComplexOf operator*(const ComplexOf& b) const {
     return {minus_product(re * b.re, im, b.im), fma(re, b.im, im * b.re)};
   }
-  /// Exchanging the parts before and after a step turns it into its conjugate.
-  template <bool If>
-  ABREAST_INLINE Complex swapped() const {
-    return If ? Complex{im, re} : *this;
-  }
 };
 
-/// Cosine and sine of -2 pi i / 2^bits, for each i below 2^bits.
+using Complex = ComplexOf<Floats>;
+
+/// Goes from a node to its children, or back. The root of an `Odd` node is i times `root`.
+template <bool Inverse, bool Odd, class L>
+ABREAST_INLINE void butterfly(ComplexOf<L>& a, ComplexOf<L>& b, const ComplexOf<L>& root) {
+  if constexpr (Inverse) {
+    const ComplexOf<L> turned = Odd ? ComplexOf<L>{a.im - b.im, b.re - a.re} : a - b;
+    a = a + b;
+    b = {fma(turned.im, root.im, turned.re * root.re),
+         minus_product(turned.im * root.re, turned.re, root.im)};
+  } else {
+    ComplexOf<L> sum;
+    if constexpr (Odd) {
+      sum = {minus_product(minus_product(a.re, b.re, root.im), b.im, root.re),
+             minus_product(fma(b.re, root.re, a.im), b.im, root.im)};
+    } else {
+      sum = {minus_product(fma(b.re, root.re, a.re), b.im, root.im),
+             fma(b.im, root.re, fma(b.re, root.im, a.im))};
+    }
+    const L two = splat<L>(2);
+    b = {product_minus(two, a.re, sum.re), product_minus(two, a.im, sum.im)};
+    a = sum;
+  }
+}
+
+/// The first `stages` levels below a node, on items in registers. `root_of(stage, child)` is the
+/// root of the even `child` among the nodes `stage` levels down.
+template <bool Inverse, int Stages, class L, class RootOf>
+ABREAST_INLINE void fft_stages(Bundle<ComplexOf<L>, 1 << Stages>& items, const RootOf& root_of,
+                               int stages = Stages) {
+  ABREAST_UNROLL
+  for (int turn = 0; turn < Stages; ++turn) {
+    const int stage = Inverse ? Stages - 1 - turn : turn;
+    if (stage >= stages) continue;
+    const int half = 1 << (Stages - 1 - stage);
+    ABREAST_UNROLL
+    for (int child = 0; child < 1 << stage; child += 2) {
+      const ComplexOf<L> root = root_of(stage, child);
+      ABREAST_UNROLL
+      for (int i = 2 * half * child; i < 2 * half * child + half; ++i) {
+        butterfly<Inverse, false>(items[i], items[i + half], root);
+        if (stage > 0) butterfly<Inverse, true>(items[i + 2 * half], items[i + 3 * half], root);
+      }
+    }
+  }
+}
+
+/// `fft_root` of the first nodes, as `fft_roots` gives them.
+template <class T>
 struct Twiddles {
-  const float* pairs;
-  int bits;
+  const T* pairs;
 
-  ABREAST_INLINE Complex operator[](int index) const {
-    return {splat<Floats>(pairs[2 * index]), splat<Floats>(pairs[2 * index + 1])};
+  ABREAST_INLINE ComplexOf<Reals<T>> operator[](int node) const {
+    return {splat<Reals<T>>(pairs[2 * node]), splat<Reals<T>>(pairs[2 * node + 1])};
   }
 };
 
-/// One pass: `2^size_bits / Radix` independent butterflies on items `2^span_bits` apart.
-template <bool Inverse, int Radix, bool Twiddled>
+/// One pass of a cyclic transform in memory: `2^size_bits / radix` independent butterflies on items
+/// `2^span_bits` apart.
+template <bool Inverse, int Stages, class T>
 struct FftPass {
-  static constexpr int radix = Radix;
-  Twiddles twiddles;
+  static constexpr int radix = 1 << Stages;
+  Twiddles<T> twiddles;
   int span_bits;
 
   /// `item(i)` is a reference to the i-th item of the transform.
   template <class Item>
   ABREAST_INLINE void butterfly(int index, const Item& item) const {
-    const int in_span = index & ((1 << span_bits) - 1);
-    const int first = (index - in_span) * Radix + in_span;
-    Bundle<Complex, Radix> v;
+    const int node = index >> span_bits;
+    const int first = index + (node * (radix - 1) << span_bits);
+    Bundle<ComplexOf<Reals<T>>, radix> items;
     ABREAST_UNROLL
-    for (int i = 0; i < Radix; ++i)
-      v[i] = item(first + (i << span_bits)).template swapped<Inverse>();
-    const auto twiddle = [&]() ABREAST_INLINE_LAMBDA {
-      ABREAST_UNROLL
-      for (int i = 1; i < Radix; ++i)
-        v[i] = v[i] * twiddles[i * in_span << (twiddles.bits - span_bits - 2)];
-    };
-    if constexpr (Twiddled && Inverse) twiddle();
-    if constexpr (Radix == 2) {
-      v = {{v[0] + v[1], v[0] - v[1]}};
-    } else {
-      const Complex even_sum = v[0] + v[2];
-      const Complex odd_sum = v[1] + v[3];
-      const Complex even = v[0] - v[2];
-      const Complex odd = v[1] - v[3];
-      v = {{even_sum + odd_sum,
-            {even.re + odd.im, even.im - odd.re},
-            even_sum - odd_sum,
-            {even.re - odd.im, even.im + odd.re}}};
-    }
-    if constexpr (Twiddled && !Inverse) twiddle();
+    for (int i = 0; i < radix; ++i) items[i] = item(first + (i << span_bits));
+    fft_stages<Inverse, Stages>(items, [&](int stage, int child) ABREAST_INLINE_LAMBDA {
+      return twiddles[(node << stage) + child];
+    });
     ABREAST_UNROLL
-    for (int i = 0; i < Radix; ++i)
-      item(first + (i << span_bits)) = v[i].template swapped<Inverse>();
+    for (int i = 0; i < radix; ++i) item(first + (i << span_bits)) = items[i];
   }
 };
 
-/// Calls `run(pass)` for each pass of a transform of 2^size_bits items, which is not scaled.
-template <bool Inverse, class Run>
-ABREAST_INLINE void for_each_fft_pass(int size_bits, const Twiddles& twiddles, const Run& run) {
-  const int innermost_bits = 2 - size_bits % 2;
-  const auto run_innermost = [&]() ABREAST_INLINE_LAMBDA {
-    if (innermost_bits == 1) return run(FftPass<Inverse, 2, false>{twiddles, 0});
-    run(FftPass<Inverse, 4, false>{twiddles, 0});
+/// Calls `run(pass)` for each pass of a cyclic transform of 2^size_bits items.
+template <bool Inverse, class T, class Run>
+ABREAST_INLINE void for_each_fft_pass(int size_bits, const Twiddles<T>& twiddles, const Run& run) {
+  const int paired_bits = size_bits & ~1;
+  const auto run_odd_stage = [&]() ABREAST_INLINE_LAMBDA {
+    if (paired_bits != size_bits) run(FftPass<Inverse, 1, T>{twiddles, paired_bits});
   };
-  if constexpr (Inverse) run_innermost();
+  if constexpr (!Inverse) run_odd_stage();
   ABREAST_NO_UNROLL
-  for (int done = 0; done < size_bits - innermost_bits; done += 2) {
-    run(FftPass<Inverse, 4, true>{twiddles,
-                                  Inverse ? innermost_bits + done : size_bits - 2 - done});
+  for (int done = 0; done < paired_bits; done += 2) {
+    run(FftPass<Inverse, 2, T>{twiddles, Inverse ? done : paired_bits - 2 - done});
   }
-  if constexpr (!Inverse) run_innermost();
+  if constexpr (Inverse) run_odd_stage();
 }
 
 }  // namespace abreast::inline ABREAST_TARGET

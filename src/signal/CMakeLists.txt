@@ -1,5 +1,5 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 abreast_module(signal SOURCES
-  names.cpp window.cpp
+  coefficients.cpp names.cpp window.cpp
   LINKS $<BUILD_INTERFACE:Eigen3::Eigen>)
