@@ -56,7 +56,8 @@ std::optional<Error> obstacle(const FileType& type, const View& image) {
   if (image.rank() < 2 || image.rank() > 3 || image.size() == 0) {
     return Error(ErrorKind::value, "an array of shape " + shape.str());
   }
-  const bool dtype_fits = type.sample_bytes == 0 || image.dtype() == DType::uint8 ||
+  const bool dtype_fits = (type.sample_bytes == 0 && !is_complex(image.dtype())) ||
+                          image.dtype() == DType::uint8 ||
                           (type.sample_bytes == 2 && image.dtype() == DType::uint16);
   if (!dtype_fits) return Error(ErrorKind::type, fmt::format("{} values", name(image.dtype())));
 

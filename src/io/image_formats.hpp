@@ -10,7 +10,7 @@ namespace abreast::io {
 struct FileType {
   std::string_view extension;
   ImageFormat format;
-  int sample_bytes;  ///< Holds unsigned samples up to this size, or with 0 every type.
+  int sample_bytes;  ///< Holds unsigned samples up to this size, or with 0 every real type.
   std::string_view channel_counts;  ///< As digits; empty for all.
   std::int64_t max_side;
   bool suggested = true;  ///< Whether error messages offer it.

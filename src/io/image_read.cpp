@@ -1,6 +1,7 @@
 #include "core/fail.hpp"
 #include "core/file/errors.hpp"
 #include "io/codecs.hpp"
+#include "io/npy_header.hpp"
 
 namespace abreast::io {
 namespace {
@@ -16,7 +17,7 @@ Array read_only_page(const InputFile& file, std::string_view head) {
   if (head.starts_with("\x89PNG")) return read_png(file);
   if (head.starts_with("\xFF\xD8\xFF")) return read_jpeg(file);
   if (head.starts_with("BM")) return read_bmp(file);
-  if (head.starts_with("\x93NUMPY")) return read_npy(file);
+  if (head.starts_with(npy_magic)) return read_npy(file);
   if (is_pnm(head)) return read_pnm(file);
   if (head.empty()) fail(ErrorKind::io, "the file is empty");
   fail(ErrorKind::io, "is not a PNG, JPEG, TIFF, BMP, PNM or .npy file");

@@ -2,16 +2,10 @@
 #include "core/file/errors.hpp"
 #include "io/codecs.hpp"
 #include "io/image_formats.hpp"
+#include "io/samples.hpp"
 
 namespace abreast::io {
 namespace {
-
-/// `image` itself if it is on the host without gaps, or else such a copy.
-Array packed_on_host(const View& image) {
-  if (image.device().is_gpu() || !image.is_contiguous()) return copy_to(image, Device::cpu());
-  return Array(
-      MutableView(const_cast<void*>(image.data()), image.dtype(), image.shape(), image.strides()));
-}
 
 void append_images_of_batch(std::vector<View>& images, const View& batch) {
   const Shape shape(std::span(batch.shape().begin() + 1, batch.shape().end()));

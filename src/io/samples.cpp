@@ -47,6 +47,12 @@ void convert_cmyk(const Array& cmyk, const Array& rgb, bool inverted) {
 
 }  // namespace
 
+Array packed_on_host(const View& array) {
+  if (array.device().is_gpu() || !array.is_contiguous()) return copy_to(array, Device::cpu());
+  return Array(
+      MutableView(const_cast<void*>(array.data()), array.dtype(), array.shape(), array.strides()));
+}
+
 void require_stored(double needed, std::int64_t available) {
   if (needed > static_cast<double>(available)) {
     fail(ErrorKind::io, "the file is truncated: its header needs {:.0f} bytes of data, not {}",
@@ -89,6 +95,10 @@ void copy_swapping_bytes(Bytes source, MutableBytes target, int sample_bytes) {
     case 1: std::memmove(target.data(), source.data(), source.size()); break;
     case 2:
       swap_words<std::uint16_t>(source, target, [](auto word) { return std::rotl(word, 8); });
+      break;
+    case 3:
+      swap_words<std::array<std::uint8_t, 3>>(
+          source, target, [](auto word) { return std::array{word[2], word[1], word[0]}; });
       break;
     case 4:
       swap_words<std::uint32_t>(source, target, [](auto word) { return __builtin_bswap32(word); });

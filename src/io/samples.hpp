@@ -1,4 +1,4 @@
-// What the image codecs share: the layout of an image, and conversions of stored samples.
+// What the codecs share: the layout of an image, and conversions of stored samples.
 #pragma once
 
 #include <cstdint>
@@ -42,6 +42,9 @@ struct Rows {
 
 using SourceRows = Rows<const std::uint8_t>;
 using TargetRows = Rows<std::uint8_t>;
+
+/// `array` itself if it is on the host without gaps, or else such a copy.
+Array packed_on_host(const View& array);
 
 /// Refuses a header whose pixels need at least `needed` bytes where the file has `available`.
 void require_stored(double needed, std::int64_t available);

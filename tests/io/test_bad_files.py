@@ -72,7 +72,7 @@ BAD_FILES = {
     "pgm depth": (b"P5 1 1 0\n\0", "the largest value"),
     "two pgms": (b"P5 1 1 255\n\1" * 2, "more data follows"),
     "huge npy": (npy("<f8", (2**62, 2**62)), "truncated"),
-    "complex npy": (npy("<c8", (1,)), "type 'c8'"),
+    "long double npy": (npy("<f16", (1,)), "type 'f16'"),
     "pickled npy": (npy("|O", (1,)), "type 'O'"),
     "npy shape": (npy("<f4", (-1, 2)), "shape"),
 }

@@ -49,6 +49,16 @@ enum class SampleFormat {
 SampleFormat parse_sample_format(std::string_view name);
 std::string_view name(SampleFormat format);
 
+/// The type of samples that have no header.
+struct RawType {
+  SampleFormat format = SampleFormat::float32;
+  bool is_complex = false;
+  bool is_big_endian = false;
+};
+
+/// "cu8", "cs16", "cf32", "s16" and so on, or a SigMF datatype such as "ci16_be".
+RawType parse_raw_type(std::string_view name);
+
 /// A part of a WAV file other than its format, tags and samples.
 struct WavChunk {
   std::string id;
@@ -90,9 +100,8 @@ SignalInfo resampled(SignalInfo info, std::int64_t up, std::int64_t down);
 struct SignalReadOptions {
   /// The sample rate of a file that states none. It is an error if the file states another.
   std::optional<double> fs = {};
-  /// The type of a file without a header, if its extension does not give it: "cu8", "cs16", "cf32",
-  /// "s16" and so on, or a SigMF datatype such as "ci16_be".
-  std::optional<std::string> raw = {};
+  /// The type of a file without a header, if its extension does not give it.
+  std::optional<RawType> raw = {};
   int channels = 1;  ///< Of a file without a header.
   /// Of time, in a .npy file with two axes. Without it, the first, which may not be the shorter.
   std::optional<int> axis = {};

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "abreast/core/array.hpp"
@@ -44,6 +45,16 @@ inline std::uint32_t load_little_endian(Bytes bytes) {
   std::uint32_t value = 0;
   for (std::size_t i = 0; i < bytes.size(); ++i) value |= std::uint32_t{bytes[i]} << (8 * i);
   return value;
+}
+
+inline std::uint64_t load_little_endian_64(Bytes bytes) {
+  return load_little_endian(bytes.first(4)) | std::uint64_t{load_little_endian(bytes.subspan(4, 4))}
+                                                  << 32U;
+}
+
+inline void store_little_endian(MutableBytes bytes, std::uint64_t value) {
+  for (std::uint8_t& byte : bytes)
+    byte = static_cast<std::uint8_t>(std::exchange(value, value >> 8U));
 }
 
 inline void append_big_endian(std::vector<std::uint8_t>& bytes, std::uint64_t value, int size) {

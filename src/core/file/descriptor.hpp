@@ -29,7 +29,9 @@ class Descriptor {
   int number() const { return number_; }
   /// A network file system may report a failed write only here.
   void close() {
-    if (::close(std::exchange(number_, -1)) != 0 && errno != EINTR) fail_with_errno();
+    if (number_ >= 0 && ::close(std::exchange(number_, -1)) != 0 && errno != EINTR) {
+      fail_with_errno();
+    }
   }
 
  private:

@@ -17,10 +17,10 @@ InputFile::InputFile(const std::filesystem::path& path)
   size_ = status.st_size;
 }
 
-void InputFile::read(std::int64_t offset, MutableBytes target) const {
+void read_exactly(int descriptor, std::int64_t offset, MutableBytes target) {
   while (!target.empty()) {
     const ssize_t count =
-        TEMP_FAILURE_RETRY(::pread(descriptor(), target.data(), target.size(), offset));
+        TEMP_FAILURE_RETRY(::pread(descriptor, target.data(), target.size(), offset));
     if (count < 0) fail_with_errno();
     if (count == 0) fail_truncated();
     offset += count;

@@ -10,6 +10,9 @@ namespace abreast {
 
 [[noreturn]] void fail_truncated();
 
+/// Fills `target`, or reports that the file is truncated.
+void read_exactly(int descriptor, std::int64_t offset, MutableBytes target);
+
 /// A regular file. It is read, not mapped: a mapped file that shrinks kills the process.
 class InputFile {
  public:
@@ -17,8 +20,9 @@ class InputFile {
 
   std::int64_t size() const { return size_; }
   int descriptor() const { return descriptor_.number(); }
-  /// Fills `target`, or reports that the file is truncated.
-  void read(std::int64_t offset, MutableBytes target) const;
+  void read(std::int64_t offset, MutableBytes target) const {
+    read_exactly(descriptor(), offset, target);
+  }
   /// Up to `count` bytes from the start.
   Array head(std::int64_t count) const;
   Array contents() const { return head(size_); }

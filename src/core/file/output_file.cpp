@@ -63,8 +63,18 @@ void OutputFile::write(Bytes bytes) const {
   }
 }
 
+void OutputFile::write_at(std::int64_t offset, Bytes bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(::pwrite(descriptor(), bytes.data(), bytes.size(), offset));
+    if (count < 0) fail_with_errno();
+    offset += count;
+    bytes = bytes.subspan(count);
+  }
+}
+
 void OutputFile::commit() {
-  descriptor_.close();
+  close();
   if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail_with_errno();
   temporary_.clear();
 }

@@ -18,6 +18,10 @@ class OutputFile {
 
   int descriptor() const { return descriptor_.number(); }
   void write(Bytes bytes) const;
+  /// Leaves the place of the next `write` alone.
+  void write_at(std::int64_t offset, Bytes bytes) const;
+  /// Reports late write errors, so that several files can be known whole before any is committed.
+  void close() { descriptor_.close(); }
   void commit();
 
  private:

@@ -1,0 +1,145 @@
+#include "core/file/errors.hpp"
+#include "core/views.hpp"
+#include "io/samples.hpp"
+#include "io/signal/containers.hpp"
+#include "io/signal/encoding.hpp"
+#include "io/signal/fitting.hpp"
+#include "io/signal/sample_format.hpp"
+
+namespace abreast::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view operation = "write_signal";
+
+std::unique_ptr<Sink> create_sink(const fs::path& path, const FittedSignal& signal) {
+  switch (signal.format) {
+    case SignalFormat::wav: return create_wav(path, signal.info);
+    case SignalFormat::flac: return create_flac(path, signal.info);
+    case SignalFormat::sigmf: return create_sigmf(path, signal.info);
+    case SignalFormat::npy: return create_npy(path, signal.info);
+    default: return std::make_unique<PlainSink>(path);
+  }
+}
+
+/// No recorder has 64 bits: such numbers are NumPy's default integers, and mean themselves.
+bool has_counts(DType dtype) { return dtype == DType::int64 || dtype == DType::uint64; }
+
+}  // namespace
+
+struct SignalWriter::State {
+  fs::path path;
+  int channels;
+  bool is_complex;
+  FittedSignal file;
+  std::unique_ptr<Sink> sink;  ///< Gone after the end or a failure.
+  std::int64_t written = 0;
+  std::int64_t clipped = 0;
+
+  void check(const View& block) const {
+    const SignalInfo given = info_of(block);
+    if (given.channels != channels || given.frames > file.info.frames - written) {
+      fail(ErrorKind::value, "the samples have shape {}, but {} frames of {} channels are due",
+           block.shape().str(), file.info.frames - written, channels);
+    }
+    if (given.is_complex != is_complex) {
+      fail(ErrorKind::type, "the samples are {}, but the signal is {}", name(block.dtype()),
+           is_complex ? "complex" : "real");
+    }
+  }
+
+  void write(const View& piece, Sink& target) {
+    const SampleFormat own = format_of(piece.dtype());
+    const Encoding encoding = {file.info.sample_format,
+                               file.info.metadata.integers_are_counts || has_counts(piece.dtype())};
+    Array samples = packed_on_host(piece);
+    if (own == encoding.format) return target.write(bytes_of(samples));
+
+    const std::int64_t numbers = piece.shape()[0] * numbers_per_frame(file.info);
+    if (!is_float(own)) {
+      const Array integers = std::exchange(samples, Array::empty({numbers}, DType::float64));
+      decode(bytes_of(integers), {own, encoding.is_count}, samples);
+    }
+    const Array stored = byte_buffer(numbers * size_of(encoding.format));
+    const Encoded result = encode(samples, encoding, bytes_of(stored));
+    if (result.first_nan) {
+      fail(ErrorKind::value, "frame {} has a NaN, which {} cannot hold; use a float format",
+           written + *result.first_nan / numbers_per_frame(file.info), name(encoding.format));
+    }
+    clipped += result.clipped;
+    target.write(bytes_of(stored));
+  }
+
+  /// The caller gives it back only after success, so that a failed file can never be finished.
+  std::unique_ptr<Sink> take_sink() {
+    if (!sink) fail(ErrorKind::value, "the writer has finished or failed");
+    return std::move(sink);
+  }
+};
+
+SignalWriter::SignalWriter(const fs::path& path, const SignalInfo& info,
+                           const SignalWriteOptions& options) {
+  const fs::path main_file = signal_format_for(path) ? main_file_of(path) : path;
+  state_ = naming_file(operation, main_file, [&] {
+    FittedSignal file = fit_to_file(main_file, info, options);
+    std::unique_ptr<Sink> sink = create_sink(main_file, file);
+    return std::make_unique<State>(
+        State{main_file, info.channels, info.is_complex, std::move(file), std::move(sink)});
+  });
+}
+
+SignalWriter::SignalWriter(SignalWriter&&) noexcept = default;
+SignalWriter& SignalWriter::operator=(SignalWriter&&) noexcept = default;
+SignalWriter::~SignalWriter() = default;
+
+void SignalWriter::write(const View& block) {
+  naming_file(operation, state_->path, [&] {
+    state_->check(block);
+    std::unique_ptr<Sink> sink = state_->take_sink();
+    const std::int64_t frames = block.shape()[0];
+    for (std::int64_t first = 0; first < frames;) {
+      const std::int64_t count = std::min(frames_at_once(state_->file.info), frames - first);
+      state_->write(slice(block, 0, first, first + count), *sink);
+      state_->written += count;
+      first += count;
+    }
+    state_->sink = std::move(sink);
+  });
+}
+
+SignalWritten SignalWriter::finish() {
+  return naming_file(operation, state_->path, [&] {
+    const SignalInfo& info = state_->file.info;
+    const std::unique_ptr<Sink> sink = state_->take_sink();
+    if (state_->written != info.frames) {
+      fail(ErrorKind::value, "only {} of {} frames were written", state_->written, info.frames);
+    }
+    sink->commit();
+    return SignalWritten{info.sample_format, state_->clipped, state_->file.notes};
+  });
+}
+
+SignalInfo info_of(const View& samples, std::optional<double> fs) {
+  const Shape& shape = samples.shape();
+  if (samples.rank() < 1 || samples.rank() > 2 ||
+      (samples.rank() == 2 && shape[1] > max_channels)) {
+    fail(ErrorKind::value, "the samples have shape {}; it must be (frames) or (frames, channels)",
+         shape.str());
+  }
+  return {.frames = shape[0],
+          .channels = samples.rank() == 2 ? static_cast<int>(shape[1]) : 1,
+          .fs = fs,
+          .sample_format = format_of(samples.dtype()),
+          .is_complex = is_complex(samples.dtype()),
+          .metadata = {.integers_are_counts = has_counts(samples.dtype())}};
+}
+
+SignalWritten write_signal(const fs::path& path, const View& samples, const SignalInfo& info,
+                           const SignalWriteOptions& options) {
+  SignalWriter writer(path, info, options);
+  writer.write(samples);
+  return writer.finish();
+}
+
+}  // namespace abreast::io
