@@ -5,7 +5,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind 3.1 CONFIG REQUIRED)
 
 # Each has bindings/<module>.cpp, abreast/<module>.py and a line in bindings/module.cpp.
-set(modules image io shape)
+set(modules image io shape signal)
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/abreast")
 list(TRANSFORM modules REPLACE ".+" "bindings/\\0.cpp" OUTPUT_VARIABLE module_sources)
@@ -34,6 +34,9 @@ nanobind_add_module(abreast_python NB_DOMAIN abreast NB_SUPPRESS_WARNINGS NOMINS
   bindings/shape/model.cpp
   bindings/shape/search.cpp
   bindings/shape/training.cpp
+  bindings/signal/arguments.cpp
+  bindings/signal/design.cpp
+  bindings/signal/impact.cpp
   ${module_sources})
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(abreast_python PROPERTIES OUTPUT_NAME _native

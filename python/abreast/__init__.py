@@ -2,7 +2,7 @@
 
 import copyreg
 
-from abreast import image, io, shape
+from abreast import image, io, shape, signal
 from abreast._native import (
     Array,
     DeviceInfo,
@@ -46,6 +46,7 @@ __all__ = [
     "set_instruction_set",
     "set_threads",
     "shape",
+    "signal",
     "synchronize",
     "threads",
 ]

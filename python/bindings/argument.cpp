@@ -65,6 +65,12 @@ double Argument::to_double(std::string_view allowed) const {
   return number;
 }
 
+bool Argument::to_bool() const {
+  const int truth = PyObject_IsTrue(value.ptr());
+  if (truth < 0) refuse_conversion(*this, "True or False");
+  return truth != 0;
+}
+
 std::string_view Argument::to_text() const {
   Py_ssize_t size = 0;
   const char* text = PyUnicode_AsUTF8AndSize(value.ptr(), &size);

@@ -25,6 +25,7 @@ struct Argument {
   int to_int(std::string_view allowed = "an integer") const;
   std::int64_t to_int64(std::string_view allowed = "an integer") const;
   double to_double(std::string_view allowed = "a number") const;
+  bool to_bool() const;
   /// Lives as long as `value`.
   std::string_view to_text() const;
   std::filesystem::path to_path() const;
@@ -34,6 +35,7 @@ struct Argument {
   // For an argument that may be left out.
   int int_or(int fallback) const { return given() ? to_int() : fallback; }
   double double_or(double fallback) const { return given() ? to_double() : fallback; }
+  bool bool_or(bool fallback) const { return given() ? to_bool() : fallback; }
   Device device_or_auto() const { return given() ? to_device() : Device(); }
 
   /// The items of a tuple, a list or an array; null for a single value.

@@ -78,7 +78,7 @@ nb::object dlpack_capsule(const PythonArray& self, std::optional<std::int64_t> s
 nb::object asarray(const Arguments& arguments) {
   const Argument source = arguments[0];
   const bool is_array = framework_of(source.value) != nullptr;
-  nb::object array = is_array ? nb::borrow(source.value) : list_to_numpy(source);
+  nb::object array = is_array ? nb::borrow(source.value) : list_to_numpy({source});
   Call call(arguments[2]);
   const View view = call.borrow({source.with(array)});
 
@@ -106,6 +106,11 @@ nb::object pinned_empty(const Arguments& arguments) {
   Array array;
   without_gil([&] { array = Array::pinned_empty(shape, *dtype); });
   return to_numpy(array);
+}
+
+nb::tuple reduce(const PythonArray& self) {
+  return nb::make_tuple(nb::module_::import_("abreast._native").attr("asarray"),
+                        nb::make_tuple(on_host(self), self.array.device().str()));
 }
 
 void bind_class(nb::module_& module) {
@@ -145,6 +150,7 @@ void bind_class(nb::module_& module) {
                    "dl_device: tuple[int, int] | None = None, copy: bool | None = None) "
                    "-> typing.Any"))
       .def("__dlpack_device__", dlpack_device)
+      .def("__reduce__", reduce, nb::sig("def __reduce__(self) -> tuple[typing.Any, ...]"))
       .def("__repr__", [](const PythonArray& self) {
         return fmt::format("abreast.Array(shape={}, dtype={}, device='{}')",
                            self.array.shape().str(), name(self.array.dtype()),

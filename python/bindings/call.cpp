@@ -9,7 +9,8 @@ namespace abreast::python {
 
 Call::Call(const Argument& stream) : stream_is_given_(stream.given()) {
   if (stream_is_given_) stream_ = {stream.to_stream(), nb::borrow(stream.value)};
-  arrays_.reserve(1 + Outputs::capacity);
+  constexpr int usual_count = 5;  // A signal, two polynomials, a state and `out`.
+  arrays_.reserve(usual_count);
 }
 
 Call Call::on_default_stream() {
@@ -21,13 +22,16 @@ Call Call::on_default_stream() {
 MutableView Call::borrow(const ArrayArgument& argument) {
   const Framework* framework = framework_of(argument.value);
   if (framework == nullptr) {
-    if (argument.access != Access::numbers) {
+    if (!argument.only_values_matter()) {
       argument.refuse(ErrorKind::type, "a NumPy array, or an array with DLPack");
     }
     const nb::object array = list_to_numpy(argument);
     return borrow({argument.with(array), argument.access, argument.allowed_dtypes});
   }
   const Borrowed& array = arrays_.emplace_back(framework->borrow(argument));
+  if (argument.access == Access::numbers && is_complex(array.view.dtype())) {
+    argument.refuse_dtype(name(array.view.dtype()));
+  }
   if (framework_ == nullptr) {
     framework_ = framework;
     if (!stream_is_given_ && array.view.device().is_gpu()) stream_ = array.home;

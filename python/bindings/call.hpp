@@ -27,6 +27,7 @@ class Call {
 
   /// A result, as the kind of array that came first.
   nb::object wrap(const Array& result) const;
+  const Framework* framework() const { return framework_; }
   const OwnedStream& stream() const { return stream_; }
 
  private:

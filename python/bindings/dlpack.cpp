@@ -22,6 +22,7 @@ struct Loan {
 nb::dlpack::dtype to_dlpack(DType dtype) {
   const char kind = name(dtype).front();
   const dtype_code code = kind == 'f'   ? dtype_code::Float
+                          : kind == 'c' ? dtype_code::Complex
                           : kind == 'u' ? dtype_code::UInt
                                         : dtype_code::Int;
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(size_of(dtype) * CHAR_BIT), 1};
@@ -42,10 +43,10 @@ std::string type_name(nb::dlpack::dtype dtype) {
 
 DType from_dlpack(nb::dlpack::dtype dtype, const ArrayArgument& argument) {
   const bool is_bool = static_cast<dtype_code>(dtype.code) == dtype_code::Bool;
-  if (is_bool && argument.access == Access::numbers) {
+  if (is_bool && argument.only_values_matter()) {
     dtype.code = static_cast<std::uint8_t>(dtype_code::UInt);
   }
-  constexpr std::string_view kinds = "iuf";  // By DLPack's code.
+  constexpr std::string_view kinds = "iuf--c";  // By DLPack's code.
   if (dtype.code < kinds.size() && dtype.lanes == 1 && dtype.bits % CHAR_BIT == 0) {
     if (const auto found = find_dtype(kinds[dtype.code], dtype.bits / CHAR_BIT)) return *found;
   }

@@ -79,6 +79,28 @@ void def_function(nb::module_& module, Signature signature, const std::string& d
       nb::sig(source.c_str()), doc.c_str());
 }
 
+void def_function(nb::module_& module, const Signature& signature, const Variant& variant,
+                  const std::string& doc, const std::function<nb::object(const Arguments&)>& body) {
+  def_function(module, signature, doc, body);
+  // The first overload takes every call. A required parameter cannot follow an optional one, so the
+  // stubs need one more for passing it by name, and one for passing it by position.
+  for (const bool by_name : {true, false}) {
+    Signature overload = {signature.name, signature.parameters, variant.returns};
+    std::vector<Parameter>& parameters = overload.parameters;
+    const auto chosen = std::ranges::find(parameters, variant.parameter, &Parameter::name);
+    *chosen = {variant.parameter, variant.annotation, {}, by_name};
+    for (auto other = parameters.begin(); other < chosen && !by_name; ++other) {
+      other->default_text = {};
+    }
+    def_function(module, std::move(overload), doc, body);
+  }
+}
+
+nb::tuple pickled(nb::handle self, nb::handle state) {
+  return nb::make_tuple(nb::module_::import_("copyreg").attr("__newobj__"),
+                        nb::make_tuple(self.type()), state);
+}
+
 Parameter device_parameter() {
   return {"device", "abreast.typing.DeviceLike", "'auto'", /*keyword_only=*/true};
 }

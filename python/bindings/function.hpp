@@ -45,6 +45,17 @@ class Arguments {
 void def_function(nb::module_& module, Signature signature, const std::string& doc,
                   std::function<nb::object(const Arguments&)> body);
 
+/// An optional argument that changes the type of the result.
+struct Variant {
+  std::string_view parameter;
+  std::string annotation;  ///< Of the values that do so. The signature has the others.
+  std::string returns;
+};
+
+/// The same, with overloads in the stubs that tell the two types apart.
+void def_function(nb::module_& module, const Signature& signature, const Variant& variant,
+                  const std::string& doc, const std::function<nb::object(const Arguments&)>& body);
+
 /// For `nb::sig`: the signature as Python source, with `self` first if it is a method's.
 std::string source_of(const Signature& signature, bool is_method);
 
@@ -62,6 +73,9 @@ void def_method(Class& type, const char* name, Signature signature, const std::s
       },
       nb::sig(source.c_str()), doc.c_str());
 }
+
+/// For `__reduce__`: an object that is made without `__init__`, then given `state`.
+nb::tuple pickled(nb::handle self, nb::handle state);
 
 /// `device='auto'` and `stream=None`, which all functions that use a GPU take.
 Parameter device_parameter();

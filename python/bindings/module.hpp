@@ -13,5 +13,6 @@ void bind_runtime(nb::module_ module);
 void bind_image(nb::module_ module);
 void bind_io(nb::module_ module);
 void bind_shape(nb::module_ module);
+void bind_signal(nb::module_ module);
 
 }  // namespace abreast::python

@@ -39,7 +39,7 @@ template <>
 struct Converter<View> {
   static constexpr const char* annotation = "abreast.typing.ArrayLike";
   static View convert(const Argument& argument, Call& call) {
-    return call.borrow({argument, Access::numbers});
+    return call.borrow({argument, Access::numbers, real_dtypes});
   }
 };
 

@@ -61,6 +61,19 @@ def windows(largest):
     return st.tuples(st.integers(1, largest), st.integers(1, largest))
 
 
+def unaligned(image):
+    memory = np.zeros(image.nbytes + 1, np.uint8)[1:]
+    shifted = memory.view(image.dtype).reshape(image.shape)
+    shifted[...] = image
+    return shifted
+
+
+def field_of_records(image):
+    records = np.zeros(image.shape, [("tag", "u1"), ("value", image.dtype)])
+    records["value"] = image
+    return records["value"]
+
+
 def parts(result):
     """The arrays that an operation returned, as a tuple."""
     return result if isinstance(result, tuple) else (result,)
@@ -71,10 +84,15 @@ def as_out(arrays):
     return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
 
+def bits_of(array):
+    if array.dtype.kind == "c":
+        array = np.stack([array.real, array.imag], axis=-1)
+    return array.view(f"u{array.itemsize}")
+
+
 def assert_identical(actual, expected):
     """The same shapes, types and bits."""
     for ours, theirs in zip(parts(actual), parts(expected), strict=True):
         ours, theirs = np.asarray(ours), np.asarray(theirs)
         assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
-        bits = f"u{ours.itemsize}"
-        np.testing.assert_array_equal(ours.view(bits), theirs.view(bits))
+        np.testing.assert_array_equal(bits_of(ours), bits_of(theirs))

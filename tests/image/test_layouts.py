@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 
 import abreast as ab
-from image_samples import OPERATIONS, assert_identical, each_dtype, each_operation, noise, parts
+from image_samples import (
+    OPERATIONS,
+    assert_identical,
+    each_dtype,
+    each_operation,
+    field_of_records,
+    noise,
+    parts,
+    unaligned,
+)
 
 
 @each_operation
@@ -29,19 +38,6 @@ def test_channel_axis_moves_the_channels_of_input_and_result(device, operation, 
         for part in parts(operation(image, device="cpu"))
     )
     assert_identical(operation(moved, channel_axis=axis, device=device), expected)
-
-
-def unaligned(image):
-    memory = np.zeros(image.nbytes + 1, np.uint8)[1:]
-    shifted = memory.view(image.dtype).reshape(image.shape)
-    shifted[...] = image
-    return shifted
-
-
-def field_of_records(image):
-    records = np.zeros(image.shape, [("tag", "u1"), ("value", image.dtype)])
-    records["value"] = image
-    return records["value"]
 
 
 LAYOUTS = {

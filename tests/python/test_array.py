@@ -1,13 +1,14 @@
 """`Array`, `asarray`, `pinned_empty`, and DLPack in both directions."""
 
 import gc
+import pickle
 import weakref
 
 import numpy as np
 import pytest
 
 import abreast as ab
-from image_samples import assert_identical, noise
+from image_samples import assert_identical, noise, unaligned
 
 IMAGE = noise((5, 6, 3), "uint16")
 
@@ -30,7 +31,9 @@ class LegacyProducer(Producer):
         return self.array.__dlpack__(stream=stream)
 
 
-@pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8"])
+@pytest.mark.parametrize(
+    "dtype", ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8", "c8", "c16"]
+)
 @pytest.mark.parametrize("shape", [(), (0, 3), (7,), (2, 3, 4)])
 def test_round_trip(device, shape, dtype):
     source = noise(shape).astype(dtype)
@@ -38,6 +41,23 @@ def test_round_trip(device, shape, dtype):
     assert (array.shape, array.dtype) == (shape, source.dtype)
     assert array.device.startswith(device)
     assert_identical(array.numpy(), source)
+
+
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+def test_complex_numbers_keep_both_parts(dtype):
+    source = (IMAGE + 1j * IMAGE[::-1]).astype(dtype)[:, ::-2]
+    swapped = source.astype(source.dtype.newbyteorder())
+    for form in (source, swapped, unaligned(source), Producer(source)):
+        assert_identical(np.from_dlpack(ab.asarray(form)), source)
+    assert_identical(ab.asarray(source.tolist()), source.astype(complex))
+    assert ab.pinned_empty(3, dtype).dtype == dtype
+
+
+def test_an_array_pickles_with_its_device(device):
+    array = ab.asarray(IMAGE * 1j, device)
+    loaded = pickle.loads(pickle.dumps(array))
+    assert loaded.device == array.device
+    assert_identical(loaded, array)
 
 
 def test_repr():
@@ -173,7 +193,7 @@ def test_pinned_arrays_are_inputs_and_outputs(device):
 def test_pinned_empty_checks_its_arguments():
     assert ab.pinned_empty(4, "float32").shape == (4,)
     with pytest.raises(TypeError, match="pinned_empty: dtype"):
-        ab.pinned_empty(4, "complex64")
+        ab.pinned_empty(4, "float16")
     with pytest.raises(TypeError, match="pinned_empty: shape"):
         ab.pinned_empty((4, 1.5), "uint8")
     with pytest.raises(ValueError, match="negative"):

@@ -17,10 +17,12 @@ class CuPy final : public Framework {
   Borrowed borrow(const ArrayArgument& argument) const override {
     const nb::handle array = argument.value;
     const nb::object type = array.attr("dtype");
-    const bool is_flags =
-        argument.access == Access::numbers && nb::cast<char>(type.attr("kind")) == 'b';
+    const bool is_flags = argument.only_values_matter() && nb::cast<char>(type.attr("kind")) == 'b';
     const std::optional<DType> dtype = is_flags ? DType::uint8 : find_dtype(type);
-    if (!dtype) argument.refuse_dtype(nb::str(type).c_str());
+    if (!dtype) {
+      if (!argument.is_to_be_widened()) argument.refuse_dtype(nb::str(type).c_str());
+      return borrow_copy(argument, array.attr("astype")("float32"));
+    }
 
     const nb::object memory = array.attr("data");
     const int index = nb::cast<int>(memory.attr("device_id"));

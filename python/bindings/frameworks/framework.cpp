@@ -19,6 +19,10 @@ constexpr std::array known_frameworks = {
     Known{"cupy", "ndarray", make_cupy_framework}, Known{"jax", "Array", make_jax_framework}};
 
 std::unique_ptr<Framework> identify(nb::handle array) {
+  // Coefficients often come as these, and the search below would double the cost of a short call.
+  if (PyList_CheckExact(array.ptr()) || PyFloat_Check(array.ptr()) || PyLong_Check(array.ptr())) {
+    return nullptr;
+  }
   for (const Known& known : known_frameworks) {
     const nb::handle module = PyDict_GetItemString(PyImport_GetModuleDict(), known.module);
     if (!module.is_valid()) continue;
@@ -47,9 +51,9 @@ const Framework* framework_of(nb::handle array) {
 }
 
 std::optional<DType> find_dtype(char kind, std::int64_t size) {
-  for (const DType dtype :
-       {DType::uint8, DType::float32, DType::uint16, DType::int8, DType::int16, DType::uint32,
-        DType::int32, DType::uint64, DType::int64, DType::float64}) {
+  for (const DType dtype : {DType::uint8, DType::float32, DType::uint16, DType::int8, DType::int16,
+                            DType::uint32, DType::int32, DType::uint64, DType::int64,
+                            DType::float64, DType::complex64, DType::complex128}) {
     if (size_of(dtype) == size && name(dtype).front() == kind) return dtype;
   }
   return std::nullopt;
@@ -59,6 +63,12 @@ std::optional<DType> find_dtype(nb::handle numpy_dtype) {
   if (!nb::cast<bool>(numpy_dtype.attr("isnative"))) return std::nullopt;
   return find_dtype(nb::cast<char>(numpy_dtype.attr("kind")),
                     nb::cast<std::int64_t>(numpy_dtype.attr("itemsize")));
+}
+
+bool ArrayArgument::is_to_be_widened() const {
+  if (access != Access::samples) return false;
+  const nb::object dtype = value.attr("dtype");
+  return std::string_view(nb::str(dtype).c_str()).ends_with("float16");
 }
 
 void ArrayArgument::check_rank(std::int64_t rank) const {

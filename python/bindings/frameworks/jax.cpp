@@ -12,6 +12,9 @@ class Jax final : public Framework {
     if (!nb::hasattr(argument.value, "__dlpack_device__")) {
       argument.fail(ErrorKind::type, "JAX cannot trace this call; use jax.pure_callback");
     }
+    if (argument.is_to_be_widened()) {
+      return borrow_copy(argument, argument.value.attr("astype")("float32"));
+    }
     return dlpack::borrow(argument);
   }
 

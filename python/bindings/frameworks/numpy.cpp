@@ -14,6 +14,7 @@ namespace {
 std::optional<DType> dtype_for_format(std::string_view format, std::int64_t size) {
   // Unaligned arrays carry one of these prefixes.
   if (format.starts_with('=') || format.starts_with('<')) format.remove_prefix(1);
+  if (format == "Zf" || format == "Zd") return find_dtype('c', size);
   if (format.size() != 1) return std::nullopt;
   const auto is_among = [&](std::string_view letters) {
     return letters.find(format.front()) != std::string_view::npos;
@@ -33,8 +34,7 @@ std::optional<MutableView> view_of(nb::handle array, const ArrayArgument& argume
   }
   // The memory stays valid as long as the array does.
   const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> release(&buffer, PyBuffer_Release);
-  const bool is_flags =
-      argument.access == Access::numbers && std::string_view(buffer.format) == "?";
+  const bool is_flags = argument.only_values_matter() && std::string_view(buffer.format) == "?";
   const std::optional<DType> dtype =
       is_flags ? DType::uint8 : dtype_for_format(buffer.format, buffer.itemsize);
   if (!dtype) return std::nullopt;
@@ -45,16 +45,24 @@ std::optional<MutableView> view_of(nb::handle array, const ArrayArgument& argume
                      Strides(std::span<const std::int64_t>(buffer.strides, buffer.ndim)));
 }
 
-bool holds_real_numbers(nb::handle array) {
-  const char kind = nb::cast<char>(array.attr("dtype").attr("kind"));
-  return std::string_view("biuf").find(kind) != std::string_view::npos;
+char kind_of(nb::handle array) { return nb::cast<char>(array.attr("dtype").attr("kind")); }
+
+bool holds_numbers(nb::handle array) {
+  return std::string_view("biufc").find(kind_of(array)) != std::string_view::npos;
+}
+
+/// For numbers of a size or byte order that the library lacks.
+const char* nearest_dtype(nb::handle array) {
+  const int size = nb::cast<int>(array.attr("itemsize"));
+  if (kind_of(array) == 'c') return size == 8 ? "complex64" : "complex128";
+  return kind_of(array) == 'f' && size <= 4 ? "float32" : "float64";
 }
 
 /// The same values in a type that the library may have.
 nb::object converted(const ArrayArgument& argument) {
   const nb::handle array = argument.value;
-  if (argument.access == Access::write || !holds_real_numbers(array)) return nb::borrow(array);
-  if (argument.access == Access::numbers) return array.attr("astype")("float64");
+  if (argument.access == Access::write || !holds_numbers(array)) return nb::borrow(array);
+  if (argument.only_values_matter()) return array.attr("astype")(nearest_dtype(array));
   return array.attr("astype")(array.attr("dtype").attr("newbyteorder")("="),
                               nb::arg("copy") = false);
 }
@@ -94,17 +102,24 @@ nb::object to_numpy(const Array& array) {
       .cast();
 }
 
-nb::object list_to_numpy(const Argument& argument) {
+nb::object list_to_numpy(const ArrayArgument& argument) {
   constexpr std::string_view allowed = "an array, or lists of numbers with equal lengths";
-  if (!argument.items().is_valid()) argument.refuse(ErrorKind::type, allowed);
+  if (argument.access != Access::samples && !argument.items().is_valid()) {
+    argument.refuse(ErrorKind::type, allowed);
+  }
+  // Not a guarded static: importing lets other threads run, and one could then wait with the GIL.
+  static nb::handle asarray;
+  if (!asarray.is_valid()) {
+    asarray = nb::object(nb::module_::import_("numpy").attr("asarray")).release();
+  }
   nb::object array;
   try {
-    array = nb::module_::import_("numpy").attr("asarray")(argument.value);
+    array = asarray(argument.value);
   } catch (const nb::python_error& error) {
     if (!error.matches(PyExc_ValueError)) throw;
     argument.refuse(ErrorKind::value, allowed);
   }
-  if (!holds_real_numbers(array)) argument.refuse(ErrorKind::type, allowed);
+  if (!holds_numbers(array)) argument.refuse(ErrorKind::type, allowed);
   return array;
 }
 

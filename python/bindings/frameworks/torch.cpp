@@ -39,6 +39,13 @@ class Torch final : public Framework {
     if (nb::cast<bool>(argument.value.attr("is_neg")())) {
       argument.refuse(ErrorKind::value, "a tensor with no pending negation: use resolve_neg()");
     }
+    if (nb::cast<bool>(argument.value.attr("is_conj")())) {
+      if (argument.access == Access::write) {
+        argument.refuse(ErrorKind::value, "a tensor with no pending conjugation");
+      }
+      return borrow_copy(argument, argument.value.attr("resolve_conj")());
+    }
+    if (argument.is_to_be_widened()) return borrow_copy(argument, argument.value.attr("float")());
     const MutableView view = view_of(argument);
     return {.view = view,
             .owner = nb::borrow(argument.value),

@@ -1,0 +1,9 @@
+"""Filters, resampling and correlation, with the names, arguments and results of `scipy.signal`.
+
+A signal is a NumPy array, a list or anything with DLPack, of any rank: `axis` is time, and each
+place on the other axes is a channel. The result is of the same kind and lives on the same device.
+Integers become float64. Coefficients leave the signal's precision alone, and their leading axes
+broadcast against the channels.
+"""
+
+from abreast._native.signal import *  # noqa: F403
