@@ -8,7 +8,7 @@ find_file(ABREAST_FONT DejaVuSans.ttf PATHS /usr/share/fonts REQUIRED
 # A library, so that the Python package's `abreast` command is the same code.
 add_library(abreast_cli STATIC
   batch.cpp devices.cpp file_plan.cpp image_files.cpp json.cpp matrix.cpp option.cpp parser.cpp
-  run.cpp signals.cpp terminal.cpp wildcard_guard.cpp
+  run.cpp terminal.cpp termination.cpp wildcard_guard.cpp
   image/commands.cpp image/filter_command.cpp image/gradient_picture.cpp
   plot/axis.cpp plot/chart.cpp plot/text.cpp
   shape/commands.cpp shape/evaluate.cpp shape/evaluation_report.cpp shape/find.cpp shape/train.cpp

@@ -83,12 +83,6 @@ Outcome attempt(const FileJob& job, const FilePair& pair) {
   return outcome;
 }
 
-void create_output_folder(const std::filesystem::path& folder) {
-  std::error_code error;
-  if (!folder.empty()) std::filesystem::create_directories(folder, error);
-  if (error) throw Failure("cannot create the folder '{}': {}", folder.native(), error.message());
-}
-
 }  // namespace
 
 std::vector<Option> device_options(Device& device) {
@@ -108,6 +102,12 @@ std::vector<Option> batch_options(BatchOptions& options) {
                   flag("--overwrite", "Let outputs replace inputs", options.plan.overwrite)},
                  device_options(options.device),
                  {flag("--json", "Print a report on each file as JSON", options.json)}});
+}
+
+void create_output_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  if (!folder.empty()) std::filesystem::create_directories(folder, error);
+  if (error) throw Failure("cannot create the folder '{}': {}", folder.native(), error.message());
 }
 
 int run_batch(const FilePlan& plan, const BatchOptions& options, const FileJob& job) {

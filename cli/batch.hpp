@@ -33,6 +33,9 @@ struct FileResult {
 /// `WritingOutput`.
 using FileJob = std::function<FileResult(const FilePair&)>;
 
+/// Does nothing for an empty path.
+void create_output_folder(const std::filesystem::path& folder);
+
 /// Runs `job` for each pair, several at once. A pair that fails is reported and the rest go on.
 /// Returns the exit status.
 int run_batch(const FilePlan& plan, const BatchOptions& options, const FileJob& job);

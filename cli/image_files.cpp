@@ -2,7 +2,7 @@
 
 #include "abreast/io.hpp"
 #include "cli/errors.hpp"
-#include "cli/signals.hpp"
+#include "cli/termination.hpp"
 
 namespace abreast::cli {
 

@@ -12,9 +12,9 @@ namespace abreast::cli {
 struct JsonValue;
 using JsonRecord = std::vector<std::pair<std::string, JsonValue>>;
 
-struct JsonValue
-    : std::variant<std::string, std::int64_t, double, std::vector<std::int64_t>,
-                   std::vector<double>, std::vector<std::vector<double>>, std::vector<JsonRecord>> {
+struct JsonValue : std::variant<std::string, std::int64_t, double, std::vector<std::int64_t>,
+                                std::vector<double>, std::vector<std::string>,
+                                std::vector<std::vector<double>>, std::vector<JsonRecord>> {
   using variant::variant;
 };
 

@@ -203,4 +203,14 @@ Array load_matrix(const std::string& value) {
   return is_file ? read_text_matrix(value) : parse_matrix(value, "");
 }
 
+Array load_vector(const std::string& value) {
+  const Array matrix = load_matrix(value);
+  if (std::ranges::count_if(matrix.shape(), [](std::int64_t extent) { return extent != 1; }) > 1) {
+    throw UsageError("'{}' has shape {}; it must be one row or one column, with decimal points",
+                     value, matrix.shape().str());
+  }
+  return copy_to(View(matrix.data(), matrix.dtype(), {matrix.size()}, {size_of(matrix.dtype())}),
+                 Device::cpu());
+}
+
 }  // namespace abreast::cli

@@ -10,4 +10,7 @@ namespace abreast::cli {
 /// themselves, as in "1 2 1; 2 4 2".
 Array load_matrix(const std::string& value);
 
+/// The same for one row or one column, which comes back with one axis.
+Array load_vector(const std::string& value);
+
 }  // namespace abreast::cli

@@ -4,8 +4,8 @@
 
 #include "cli/errors.hpp"
 #include "cli/parser.hpp"
-#include "cli/signals.hpp"
 #include "cli/terminal.hpp"
+#include "cli/termination.hpp"
 
 namespace abreast::cli {
 

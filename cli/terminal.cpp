@@ -41,6 +41,10 @@ void print_error(std::string_view message) {
   redraw(line + '\n', status);
 }
 
+void print_warning(std::string_view file, std::string_view message) {
+  print_error("warning: '" + std::string(file) + "': " + std::string(message));
+}
+
 void show_status(std::string_view text) {
   if (::isatty(STDERR_FILENO) == 0) return;
   const std::lock_guard lock(status_mutex);

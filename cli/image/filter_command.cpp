@@ -7,7 +7,7 @@
 #include "cli/batch.hpp"
 #include "cli/errors.hpp"
 #include "cli/image_files.hpp"
-#include "cli/signals.hpp"
+#include "cli/termination.hpp"
 
 namespace abreast::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include "cli/json.hpp"
 #include "cli/shape/commands.hpp"
 #include "cli/shape/training.hpp"
-#include "cli/signals.hpp"
 #include "cli/terminal.hpp"
+#include "cli/termination.hpp"
 
 namespace abreast::cli {
 namespace {

@@ -1,5 +1,5 @@
 // Ctrl-C, `kill` and a closed terminal end the process at once, except that outputs which are being
-// written are finished first. So no temporary file is left, and no other code has to poll.
+// written are finished or abandoned first. So no temporary file is left.
 #pragma once
 
 #include <csignal>
@@ -20,7 +20,8 @@ class SignalHandlers {
   std::vector<std::pair<int, struct sigaction>> previous_;
 };
 
-/// Holds off the end of the process for its lifetime. Never returns once the end is near.
+/// Holds off the end of the process for its lifetime. Once the end is near, neither its
+/// constructor nor its destructor returns.
 class WritingOutput {
  public:
   WritingOutput();
@@ -28,5 +29,8 @@ class WritingOutput {
   WritingOutput& operator=(const WritingOutput&) = delete;
   ~WritingOutput();
 };
+
+/// Long work under a `WritingOutput` polls this, and throws to abandon its output.
+bool end_is_near();
 
 }  // namespace abreast::cli

@@ -1,4 +1,4 @@
-#include "cli/signals.hpp"
+#include "cli/termination.hpp"
 
 #include <unistd.h>
 
@@ -27,6 +27,7 @@ void on_signal(int signal) {
 void stop_writing() {
   --writers;
   die_if_due();
+  while (end_is_near()) ::pause();  // The last writer ends the process.
 }
 
 }  // namespace
@@ -51,11 +52,11 @@ SignalHandlers::~SignalHandlers() {
 
 WritingOutput::WritingOutput() {
   ++writers;
-  if (pending_signal == 0) return;
-  stop_writing();
-  for (;;) ::pause();
+  if (end_is_near()) stop_writing();
 }
 
 WritingOutput::~WritingOutput() { stop_writing(); }
+
+bool end_is_near() { return pending_signal != 0; }
 
 }  // namespace abreast::cli
