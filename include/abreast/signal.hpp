@@ -10,6 +10,8 @@
 #include "abreast/signal/correlate.hpp"
 #include "abreast/signal/design.hpp"
 #include "abreast/signal/filter.hpp"
+#include "abreast/signal/impact.hpp"
+#include "abreast/signal/lpc.hpp"
 #include "abreast/signal/resample.hpp"
 #include "abreast/signal/spectrum.hpp"
 #include "abreast/signal/window.hpp"
