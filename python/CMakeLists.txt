@@ -37,6 +37,7 @@ nanobind_add_module(abreast_python NB_DOMAIN abreast NB_SUPPRESS_WARNINGS NOMINS
   bindings/signal/arguments.cpp
   bindings/signal/design.cpp
   bindings/signal/impact.cpp
+  bindings/signal_files.cpp
   ${module_sources})
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(abreast_python PROPERTIES OUTPUT_NAME _native

@@ -1,3 +1,3 @@
-"""Image files: PNG, JPEG, TIFF, BMP, PNM and NumPy's .npy."""
+"""Image files (PNG, JPEG, TIFF, BMP, PNM), signal files (WAV, FLAC, SigMF, raw) and .npy."""
 
 from abreast._native.io import *  # noqa: F403

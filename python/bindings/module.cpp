@@ -12,6 +12,7 @@ NB_MODULE(_native, module) {
 
   bind_image(module.def_submodule("image"));
   bind_io(module.def_submodule("io"));
+  bind_signal_files(module.def_submodule("io"));
   bind_shape(module.def_submodule("shape"));
   bind_signal(module.def_submodule("signal"));
 }

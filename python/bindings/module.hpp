@@ -14,5 +14,6 @@ void bind_image(nb::module_ module);
 void bind_io(nb::module_ module);
 void bind_shape(nb::module_ module);
 void bind_signal(nb::module_ module);
+void bind_signal_files(nb::module_ module);
 
 }  // namespace abreast::python

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -106,6 +107,8 @@ struct SignalReadOptions {
   /// Of time, in a .npy file with two axes. Without it, the first, which may not be the shorter.
   std::optional<int> axis = {};
   bool iq = false;  ///< Takes each pair of real channels for one complex channel.
+  /// Polled during a long read; true ends it with an `Error`.
+  std::function<bool()> interrupted = {};
 };
 
 /// Reads a file in blocks. The content decides among WAV, FLAC and .npy, and the name otherwise.
@@ -135,13 +138,15 @@ struct SignalWriteOptions {
   /// It is an error if the file cannot hold this. Without it, the file takes the signal's own
   /// format, or else the nearest that it has.
   std::optional<SampleFormat> sample_format = {};
+  /// Polled during a long write; true ends it with an `Error`.
+  std::function<bool()> interrupted = {};
 };
 
 struct SignalWritten {
   SampleFormat sample_format = SampleFormat::float32;
   /// How many numbers lay beyond an integer format's range, and were saturated.
   std::int64_t clipped = 0;
-  std::vector<std::string> notes = {};  ///< What the file could not hold, for the user.
+  std::vector<std::string> notes = {};  ///< Clipping, and what the file could not hold, in words.
 };
 
 /// Writes a file in blocks, in the format of the extension. An existing file is replaced by

@@ -5,7 +5,7 @@
 #include "io/signal/containers.hpp"
 #include "io/signal/encoding.hpp"
 #include "io/signal/file_names.hpp"
-#include "io/signal/sample_format.hpp"
+#include "io/signal/runs.hpp"
 #include "io/signal/wav_layout.hpp"
 
 namespace abreast::io {
@@ -70,6 +70,7 @@ void read_frames(const Source& source, std::int64_t first, const MutableView& ta
 struct SignalReader::State {
   fs::path path;
   Source source;
+  std::function<bool()> interrupted;
   std::int64_t position = 0;
 };
 
@@ -79,7 +80,7 @@ SignalReader::SignalReader(const fs::path& path, const SignalReadOptions& option
     require_valid(options.channels, options.fs);
     Source source = open_source(main_file, options);
     apply(options, source.info);
-    return std::make_unique<State>(State{main_file, std::move(source)});
+    return std::make_unique<State>(State{main_file, std::move(source), options.interrupted});
   });
 }
 
@@ -109,10 +110,9 @@ Array SignalReader::read(std::int64_t frames) {
            count, max_signal_bytes >> 30);
     }
     Array samples = Array::empty({count, info().channels}, info().dtype());
-    for (std::int64_t done = 0, step = frames_at_once(info()); done < count; done += step) {
-      read_frames(state_->source, position() + done,
-                  slice(samples, 0, done, std::min(done + step, count)));
-    }
+    for_each_run(info(), count, state_->interrupted, [&](std::int64_t first, std::int64_t end) {
+      read_frames(state_->source, position() + first, slice(samples, 0, first, end));
+    });
     state_->position += count;
     return samples;
   });

@@ -1,7 +1,6 @@
 // Facts about sample formats, and the names that files give them.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -34,11 +33,6 @@ inline std::int64_t numbers_per_frame(const SignalInfo& info) {
 }
 inline std::int64_t frame_bytes(const SignalInfo& info) {
   return numbers_per_frame(info) * size_of(info.sample_format);
-}
-
-/// Keeps the buffers of a conversion small, however long the block.
-inline std::int64_t frames_at_once(const SignalInfo& info) {
-  return std::max<std::int64_t>((1 << 20) / numbers_per_frame(info), 1);
 }
 
 /// Takes SigMF's names, such as "ci16_le", and those of raw files, such as "cs16" and "f32".

@@ -4,7 +4,7 @@
 #include "io/signal/containers.hpp"
 #include "io/signal/encoding.hpp"
 #include "io/signal/fitting.hpp"
-#include "io/signal/sample_format.hpp"
+#include "io/signal/runs.hpp"
 
 namespace abreast::io {
 namespace {
@@ -34,6 +34,7 @@ struct SignalWriter::State {
   bool is_complex;
   FittedSignal file;
   std::unique_ptr<Sink> sink;  ///< Gone after the end or a failure.
+  std::function<bool()> interrupted;
   std::int64_t written = 0;
   std::int64_t clipped = 0;
 
@@ -84,8 +85,8 @@ SignalWriter::SignalWriter(const fs::path& path, const SignalInfo& info,
   state_ = naming_file(operation, main_file, [&] {
     FittedSignal file = fit_to_file(main_file, info, options);
     std::unique_ptr<Sink> sink = create_sink(main_file, file);
-    return std::make_unique<State>(
-        State{main_file, info.channels, info.is_complex, std::move(file), std::move(sink)});
+    return std::make_unique<State>(State{main_file, info.channels, info.is_complex, std::move(file),
+                                         std::move(sink), options.interrupted});
   });
 }
 
@@ -97,13 +98,11 @@ void SignalWriter::write(const View& block) {
   naming_file(operation, state_->path, [&] {
     state_->check(block);
     std::unique_ptr<Sink> sink = state_->take_sink();
-    const std::int64_t frames = block.shape()[0];
-    for (std::int64_t first = 0; first < frames;) {
-      const std::int64_t count = std::min(frames_at_once(state_->file.info), frames - first);
-      state_->write(slice(block, 0, first, first + count), *sink);
-      state_->written += count;
-      first += count;
-    }
+    for_each_run(state_->file.info, block.shape()[0], state_->interrupted,
+                 [&](std::int64_t first, std::int64_t end) {
+                   state_->write(slice(block, 0, first, end), *sink);
+                   state_->written += end - first;
+                 });
     state_->sink = std::move(sink);
   });
 }
@@ -116,6 +115,11 @@ SignalWritten SignalWriter::finish() {
       fail(ErrorKind::value, "only {} of {} frames were written", state_->written, info.frames);
     }
     sink->commit();
+    if (const std::int64_t clipped = state_->clipped; clipped > 0) {
+      state_->file.notes.push_back(fmt::format("{} sample{} clipped to the range of {}", clipped,
+                                               clipped == 1 ? " was" : "s were",
+                                               name(info.sample_format)));
+    }
     return SignalWritten{info.sample_format, state_->clipped, state_->file.notes};
   });
 }
