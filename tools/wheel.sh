@@ -2,7 +2,7 @@
 
 # At the same depth as build/, which lets ccache serve one from the other.
 WHEEL_BUILD=$PWD/build-wheel
-TIFF_PREFIX=$WHEEL_BUILD/libtiff
+REBUILT_PREFIX=$WHEEL_BUILD/rebuilt
 
 # find_python VERSION_OR_PATH
 find_python() {
@@ -28,23 +28,32 @@ fetch_source_package() {
   "${apt[@]}" source "$1"
 }
 
-# The system's libtiff links libjbig, which is GPL. This is the same source without it.
-need_libtiff() {
-  local stamp
-  stamp=$TIFF_PREFIX/$(dpkg-query -Wf '${Version}' libtiff-dev).built
+# need_rebuilt SOURCE_PACKAGE INSTALLED_PACKAGE CMAKE_OPTION...
+need_rebuilt() {
+  local name=$1 stamp
+  stamp=$REBUILT_PREFIX/$name-$(dpkg-query -Wf '${Version}' "$2").built
+  shift 2
   [[ ! -f $stamp ]] || return 0
   need_system_packages dpkg-dev
-  say "Building libtiff without JBIG"
-  local source=$WHEEL_BUILD/libtiff-source
-  rm -rf "$source" "$TIFF_PREFIX"
+  say "Building $name without its GPL parts"
+  local source=$WHEEL_BUILD/$name-source
+  rm -rf "$source"
   mkdir -p "$source"
-  (cd "$source" && fetch_source_package tiff) >/dev/null
-  cmake -S "$source"/tiff-*/ -B "$source/build" -G Ninja -Wno-dev -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_INSTALL_PREFIX="$TIFF_PREFIX" -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_C_FLAGS=-w \
-    -D{jbig,cxx,tiff-tools,tiff-tests,tiff-contrib,tiff-docs}=OFF >/dev/null
+  (cd "$source" && fetch_source_package "$name") >/dev/null
+  cmake -S "$source/$name"-*/ -B "$source/build" -G Ninja -Wno-dev -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_INSTALL_PREFIX="$REBUILT_PREFIX" -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_C_FLAGS=-w \
+    -DBUILD_SHARED_LIBS=ON "$@" >/dev/null
   cmake --build "$source/build" --target install >/dev/null
   rm -rf "$source"
   touch "$stamp"
+}
+
+# The system's libtiff links libjbig, which is GPL, and its libsndfile links LAME, of which Debian
+# lists one file as GPL. These are the same sources without them.
+need_codecs_without_gpl() {
+  need_rebuilt tiff libtiff-dev -D{jbig,cxx,tiff-tools,tiff-tests,tiff-contrib,tiff-docs}=OFF
+  need_rebuilt libsndfile libsndfile1-dev \
+    -D{ENABLE_MPEG,ENABLE_CPACK,BUILD_PROGRAMS,BUILD_EXAMPLES,BUILD_TESTING,INSTALL_MANPAGES}=OFF
 }
 
 wheel() {
@@ -65,15 +74,15 @@ wheel() {
   local venv
   venv=$WHEEL_BUILD/venv-$("$python" -c 'import platform; print(platform.python_version())')
   PYTHON=$python need_python_packages "$venv" -r tools/requirements-wheel.txt
-  need_libtiff
+  need_codecs_without_gpl
 
   say "Building the wheel"
   local stage=$WHEEL_BUILD/stage
   rm -rf "$stage"
   PATH=$venv/bin:$PATH
   # --fresh forgets the options of the previous wheel, and keeps its object files.
-  CMAKE_PREFIX_PATH=$TIFF_PREFIX python -m build --wheel --no-isolation --outdir "$stage/bare" \
+  CMAKE_PREFIX_PATH=$REBUILT_PREFIX python -m build --wheel --no-isolation --outdir "$stage/bare" \
     -Cbuild-dir="$WHEEL_BUILD" -Ccmake.args=--fresh "${settings[@]}"
-  LD_LIBRARY_PATH=$TIFF_PREFIX/lib auditwheel repair -w "$stage/bundled" "$stage"/bare/*.whl
+  LD_LIBRARY_PATH=$REBUILT_PREFIX/lib auditwheel repair -w "$stage/bundled" "$stage"/bare/*.whl
   python tools/wheel_licences.py "$stage"/bundled/*.whl dist
 }

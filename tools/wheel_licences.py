@@ -19,6 +19,7 @@ class Dependency(NamedTuple):
 
 # By the name of the shared library. None may be GPL.
 BUNDLED = {
+    "libFLAC": Dependency("libFLAC", "BSD-3-Clause", "libflac-dev"),
     "libLerc": Dependency("LERC", "Apache-2.0", "liblerc-dev"),
     "libdeflate": Dependency("libdeflate", "MIT", "libdeflate-dev"),
     "libexif": Dependency("libexif", "LGPL-2.1-or-later", "libexif-dev"),
@@ -26,10 +27,16 @@ BUNDLED = {
     "libisal": Dependency("ISA-L", "BSD-3-Clause", "libisal-dev"),
     "libjpeg": Dependency("libjpeg-turbo", "IJG AND BSD-3-Clause AND Zlib", "libjpeg-dev"),
     "liblzma": Dependency("liblzma", "0BSD", "liblzma-dev"),
+    "libmd": Dependency("libmd", "BSD-2-Clause AND BSD-3-Clause AND ISC AND Beerware", "libmd-dev"),
+    "libogg": Dependency("libogg", "BSD-3-Clause", "libogg-dev"),
+    "libopus": Dependency("Opus", "BSD-2-Clause AND BSD-3-Clause", "libopus-dev"),
     "libsharpyuv": Dependency("libwebp", "BSD-3-Clause", "libwebp-dev"),
+    "libsndfile": Dependency("libsndfile", "LGPL-2.1-or-later", "libsndfile1-dev"),
     "libspng": Dependency("libspng", "BSD-2-Clause", "libspng-dev"),
     "libtbb": Dependency("oneTBB", "Apache-2.0", "libtbb-dev"),
     "libtiff": Dependency("libtiff", "libtiff", "libtiff-dev"),
+    "libvorbis": Dependency("libvorbis", "BSD-3-Clause", "libvorbis-dev"),
+    "libvorbisenc": Dependency("libvorbis", "BSD-3-Clause", "libvorbis-dev"),
     "libwebp": Dependency("libwebp", "BSD-3-Clause", "libwebp-dev"),
     "libzstd": Dependency("Zstandard", "BSD-3-Clause", "libzstd-dev"),
 }
@@ -41,7 +48,7 @@ COMPILED_IN = (
     Dependency("stb_truetype", "MIT OR Unlicense", "libstb-dev"),
 )
 # Debian's copyright files refer to these instead of repeating them.
-COMMON_LICENCES = ("Apache-2.0", "BSD", "LGPL-2.1")
+COMMON_LICENCES = ("Apache-2.0", "BSD", "LGPL-2", "LGPL-2.1")
 
 INTRODUCTION = """\
 Abreast's wheel contains the software below. Each file here gives the notices of one project, as
