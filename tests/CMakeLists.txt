@@ -9,7 +9,8 @@ function(abreast_test module)
   add_test(NAME ${module} COMMAND ${module}_tests)
 endfunction()
 
-abreast_test(io SOURCES io/formats_test.cpp io/replacing_test.cpp LINKS abreast::io)
+abreast_test(io SOURCES io/formats_test.cpp io/replacing_test.cpp io/signal_stream_test.cpp
+             LINKS abreast::io)
 abreast_test(core SOURCES core/core_test.cpp LINKS abreast::core)
 abreast_test(image SOURCES image/calls_test.cpp image/filters_test.cpp image/reference.cpp
              LINKS abreast::image)

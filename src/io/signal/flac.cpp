@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cctype>
-#include <cstring>
+#include <cstdlib>
 #include <set>
 
 #include "io/signal/sample_format.hpp"
@@ -43,7 +43,7 @@ std::string_view take_text(Bytes& bytes) {
   return text_of(rest.first(size));
 }
 
-void list_unread_tags(Bytes comments, std::set<std::string>& unread) {
+void read_other_tags(Bytes comments, SignalMetadata& metadata, std::set<std::string>& unread) {
   take_text(comments);                                                     // The encoder's name.
   comments = comments.subspan(std::min<std::size_t>(4, comments.size()));  // Their number.
   std::set<std::string> seen;
@@ -51,7 +51,10 @@ void list_unread_tags(Bytes comments, std::set<std::string>& unread) {
     const std::string_view comment = take_text(comments);
     std::string tag(comment.substr(0, comment.find('=')));
     std::ranges::transform(tag, tag.begin(), [](unsigned char c) { return std::tolower(c); });
-    if (!tag_codes().contains(tag)) {
+    if (tag == "waveformatextensible_channel_mask" && tag.size() < comment.size()) {
+      metadata.channel_mask =
+          std::strtoul(std::string(comment.substr(tag.size() + 1)).c_str(), nullptr, 16);
+    } else if (!tag_codes().contains(tag)) {
       if (tag != "encoder") unread.insert("the tag " + tag);
     } else if (!seen.insert(tag).second) {
       unread.insert("a second tag " + tag);
@@ -60,9 +63,12 @@ void list_unread_tags(Bytes comments, std::set<std::string>& unread) {
 }
 
 /// libsndfile does not say what metadata it skips.
-std::vector<std::string> unread_metadata(const InputFile& file) {
+void read_skipped_metadata(const InputFile& file, SignalMetadata& metadata) {
   enum BlockType : std::uint8_t { application = 2, comments = 4, cue_sheet = 5, picture = 6 };
-  if (text_of(bytes_of(file.head(4))) != "fLaC") return {"the tags in front of the stream"};
+  if (text_of(bytes_of(file.head(4))) != "fLaC") {
+    metadata.unread = {"the tags in front of the stream"};
+    return;
+  }
   std::set<std::string> unread;
   std::array<std::uint8_t, 4> header = {};
   for (std::int64_t offset = 4; header[0] < 128;) {
@@ -75,11 +81,11 @@ std::vector<std::string> unread_metadata(const InputFile& file) {
     if (type == comments) {
       std::vector<std::uint8_t> block(size);
       file.read(offset + 4, block);
-      list_unread_tags(block, unread);
+      read_other_tags(block, metadata, unread);
     }
     offset += 4 + size;
   }
-  return {unread.begin(), unread.end()};
+  metadata.unread.assign(unread.begin(), unread.end());
 }
 
 std::shared_ptr<SoundFile> open_stream(const SharedInput& file) {
@@ -178,7 +184,7 @@ Source open_flac(const SharedInput& file) {
     if (const char* text = sf_get_string(stream->get(), code)) metadata.tags[tag] = text;
   }
   if (header.channels > 2) metadata.channel_mask = flac_channel_mask(header.channels);
-  metadata.unread = unread_metadata(*file);
+  read_skipped_metadata(*file, metadata);
   return source;
 }
 
