@@ -3,29 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/outputs.hpp"
 #include "core/placement.hpp"
 #include "core/views.hpp"
 #include "image/work.hpp"
 
 namespace abreast::image {
 namespace {
-
-void check_output(const MutableView& out, const Shape& shape, DType dtype, Device home) {
-  if (out.dtype() != dtype) {
-    fail(ErrorKind::type, "out is {}; the result is {}", name(out.dtype()), name(dtype));
-  }
-  if (out.shape() != shape) {
-    fail(ErrorKind::value, "out has shape {}; the result has {}", out.shape().str(), shape.str());
-  }
-  if (out.device() != home) {
-    fail(ErrorKind::value, "out is on {}; it must be with the image, on {}", out.device().str(),
-         home.str());
-  }
-  if (may_overlap_itself(out)) {
-    fail(ErrorKind::value, "out has strides {}; its elements must not share memory",
-         out.strides().str());
-  }
-}
 
 /// For a GPU's data and another device.
 void run_elsewhere(const Work& work, const Launch& launch, Stream home_stream) {
@@ -68,10 +52,7 @@ void Call::set_border(Border border, double value) {
 Results Call::prepare_results(const Recipe& recipe, const Shape& shape) const {
   const Outputs& out = execution_.out;
   const DType result_type = recipe.dtype.value_or(dtype());
-  if (out.size() != 0 && out.size() != recipe.results) {
-    fail(ErrorKind::value, "out has {} array(s); there are {} result(s)", out.size(),
-         recipe.results);
-  }
+  check_output_count(out, recipe.results);
   // Strided views may interleave without sharing an element.
   if (out.size() == 2 && may_overlap(out[0], out[1]) &&
       (out[0].data() == out[1].data() || (out[0].is_contiguous() && out[1].is_contiguous()))) {
@@ -80,12 +61,7 @@ Results Call::prepare_results(const Recipe& recipe, const Shape& shape) const {
   }
   Results results;
   for (int slot = 0; slot < recipe.results; ++slot) {
-    if (out.size() == 0) {
-      results[slot] = Array::empty(shape, result_type, image_.device(), execution_.stream);
-    } else {
-      check_output(out[slot], shape, result_type, image_.device());
-      results[slot] = Array(out[slot]);
-    }
+    results[slot] = prepare_output(execution_, slot, shape, result_type, "image", image_.device());
   }
   return results;
 }

@@ -34,4 +34,11 @@ auto with_float_type(DType dtype, const Use& use) {
   return is_single(dtype) ? use(float{}) : use(double{});
 }
 
+/// Calls `use.template operator()<T, Parts>()`.
+void with_channel_type(DType dtype, int parts, const auto& use) {
+  with_float_type(dtype, [&]<class T>(T) {
+    parts == 2 ? use.template operator()<T, 2>() : use.template operator()<T, 1>();
+  });
+}
+
 }  // namespace abreast::signal

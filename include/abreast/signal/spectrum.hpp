@@ -34,6 +34,7 @@ class Spectrum {
 
  private:
   SpectrumOptions options_;
+  bool is_started_ = false;
   Array pending_;
   std::vector<double> sums_;
   std::int64_t segments_ = 0;

@@ -1,0 +1,176 @@
+#include "signal/iir/serial.hpp"
+
+#include "core/pool.hpp"
+#include "core/table.hpp"
+#include "core/target.hpp"
+#include "lanes/fft.hpp"
+#include "core/hints.hpp"
+#include "schedules/workers.hpp"
+#include "signal/iir/direct_form.hpp"
+#include "signal/types.hpp"
+
+#if !ABREAST_ON_GPU
+#include "core/flush_denormals.hpp"
+#endif
+
+namespace abreast {
+namespace {
+
+using Doubles = Reals<double>;
+constexpr int lanes = width_of<Doubles>;
+
+/// `Parts` is 2 for complex arithmetic. Otherwise each line is filtered by itself.
+template <class T, int Parts>
+struct SerialFilter {
+  using Value = std::conditional_t<Parts == 2, ComplexOf<Doubles>, Doubles>;
+  /// Samples that pass through a section while its coefficients are in registers.
+  static constexpr int batch = 8;
+  static constexpr int staged = ABREAST_ON_GPU ? batch : 8 * batch;
+
+  signal::RecursionJob job;
+  const double* coefficients;
+  Index filter_size;  ///< 0 if all share one.
+  int sections;
+  int order;
+  Index units;
+
+  ABREAST_PORTABLE int coefficient_count() const { return 2 * (order + 1); }
+  ABREAST_PORTABLE int section_slots() const { return coefficient_count() + order; }
+
+  /// The last unit stands in for those that a group lacks.
+  ABREAST_INLINE Index line_of(Index group, int lane, int part) const {
+    return std::min(group * lanes + lane, units - 1) * Parts + part;
+  }
+
+  ABREAST_INLINE static double& part_of(Value& value, int lane, int part) {
+    return reinterpret_cast<double*>(&value)[part * lanes + lane];
+  }
+
+  ABREAST_INLINE static void for_each_part(const auto& visit) {
+    ABREAST_UNROLL
+    for (int part = 0; part < Parts; ++part) {
+      ABREAST_UNROLL
+      for (int lane = 0; lane < lanes; ++lane) visit(lane, part);
+    }
+  }
+
+  ABREAST_INLINE void operator()(Index group, const Slots<Value>& slots, const auto& poll) const {
+#if !ABREAST_ON_GPU
+    const FlushDenormals mode;
+#endif
+    signal::Line<const T> sources[Parts][lanes];
+    signal::Line<T> targets[Parts][lanes];
+    for_each_part([&](int lane, int part) {
+      const Index line = line_of(group, lane, part);
+      sources[part][lane] = job.source.line<const T>(line);
+      targets[part][lane] = job.target.line<T>(line);
+      load_filter(line, lane, part, slots);
+    });
+    for (Index begin = 0; begin < job.source.length; begin += staged) {
+      if (begin % 65536 == 0) poll();
+      const auto count = static_cast<int>(std::min<Index>(staged, job.source.length - begin));
+      Value values[staged];
+      const auto for_each_sample = [&](const auto& visit) {
+        ABREAST_UNROLL_ON_GPU
+        for (int i = 0; i < staged; ++i) {
+          if (i < count) for_each_part([&](int lane, int part) { visit(i, lane, part); });
+        }
+      };
+      for_each_sample([&](int i, int lane, int part) {
+        part_of(values[i], lane, part) = sources[part][lane][begin + i];
+      });
+      for (int first = 0; first < staged && first < count; first += batch) {
+        run_batch(slots, values + first, count - first);
+      }
+      for_each_sample([&](int i, int lane, int part) {
+        targets[part][lane][begin + i] = static_cast<T>(part_of(values[i], lane, part));
+      });
+    }
+    if (!job.final.exist()) return;
+    for_each_part([&](int lane, int part) {
+      for_each_delay(slots, [&](int section, int delay, Value& slot) {
+        job.final.set(line_of(group, lane, part), section, delay, part_of(slot, lane, part));
+      });
+    });
+  }
+
+  ABREAST_INLINE void for_each_delay(const Slots<Value>& slots, const auto& visit) const {
+    for (int section = 0; section < sections; ++section) {
+      for (int delay = 0; delay < order; ++delay) {
+        visit(section, delay, slots[section * section_slots() + coefficient_count() + delay]);
+      }
+    }
+  }
+
+  ABREAST_INLINE void load_filter(Index line, int lane, int part, const Slots<Value>& slots) const {
+    const double* next = coefficients + job.source.channel_of(line) * filter_size + part;
+    for (int section = 0; section < sections; ++section) {
+      for (int i = 0; i < coefficient_count(); ++i, next += Parts) {
+        part_of(slots[section * section_slots() + i], lane, part) = *next;
+      }
+    }
+    for_each_delay(slots, [&](int section, int delay, Value& slot) {
+      part_of(slot, lane, part) = job.initial.get(line, section, delay);
+    });
+  }
+
+  ABREAST_INLINE void run_batch(const Slots<Value>& slots, Value* values, int count) const {
+    for (int section = 0; section < sections; ++section) {
+      const Slots<Value> own = slots.from(section * section_slots());
+      const Slots<Value> delays = own.from(coefficient_count());
+      if (order == 1) {
+        run_in_registers<1>(own, delays, values, count);
+      } else if (order == 2) {
+        run_in_registers<2>(own, delays, values, count);
+      } else {
+        ABREAST_UNROLL_ON_GPU
+        for (int i = 0; i < batch; ++i) {
+          if (i < count) values[i] = direct_step(order, own, delays, values[i]);
+        }
+      }
+    }
+  }
+
+  template <int Order>
+  ABREAST_INLINE static void run_in_registers(const Slots<Value>& own, const Slots<Value>& delays,
+                                              Value* values, int count) {
+    Bundle<Value, 2 * (Order + 1)> held;
+    Bundle<Value, Order> state;
+    ABREAST_UNROLL
+    for (int i = 0; i < 2 * (Order + 1); ++i) held[i] = own[i];
+    ABREAST_UNROLL
+    for (int i = 0; i < Order; ++i) state[i] = delays[i];
+    ABREAST_UNROLL
+    for (int i = 0; i < batch; ++i) {
+      if (i < count) values[i] = direct_step(Order, held, state, values[i]);
+    }
+    ABREAST_UNROLL
+    for (int i = 0; i < Order; ++i) delays[i] = state[i];
+  }
+};
+
+template <class T, int Parts>
+void run(const signal::SerialPlan& plan, const Launch& launch) {
+  const signal::Cascade& cascade = plan.cascade;
+  const Table<double> coefficients(cascade.values, launch);
+  const SerialFilter<T, Parts> filter{plan.job,
+                                      coefficients.data(),
+                                      cascade.filters > 1 ? std::ssize(cascade.filter(0)) : 0,
+                                      cascade.sections,
+                                      cascade.order,
+                                      plan.job.source.count / Parts};
+  const auto steps = static_cast<double>(plan.job.source.length * cascade.sections * cascade.order);
+  for_each_with_slots<typename SerialFilter<T, Parts>::Value>(
+      ceil_div(filter.units, lanes), cascade.sections * filter.section_slots(), steps * Parts * Parts,
+      launch, filter);
+}
+
+}  // namespace
+
+template <>
+void kernel<this_target>(const signal::SerialPlan& plan, const Launch& launch) {
+  signal::with_channel_type(plan.job.target.dtype, plan.cascade.parts(),
+                            [&]<class T, int Parts>() { run<T, Parts>(plan, launch); });
+}
+
+}  // namespace abreast
