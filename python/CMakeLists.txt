@@ -35,8 +35,13 @@ nanobind_add_module(abreast_python NB_DOMAIN abreast NB_SUPPRESS_WARNINGS NOMINS
   bindings/shape/search.cpp
   bindings/shape/training.cpp
   bindings/signal/arguments.cpp
+  bindings/signal/correlate.cpp
   bindings/signal/design.cpp
+  bindings/signal/filter.cpp
   bindings/signal/impact.cpp
+  bindings/signal/lpc.cpp
+  bindings/signal/resample.cpp
+  bindings/signal/spectrum.cpp
   bindings/signal_files.cpp
   ${module_sources})
 target_compile_options(nanobind-static PRIVATE -w)
