@@ -8,7 +8,7 @@ import abreast as ab
 PACKAGE = Path(ab.__file__).parent
 
 
-@pytest.mark.parametrize("module", [ab.image, ab.io, ab.shape])
+@pytest.mark.parametrize("module", [ab.image, ab.io, ab.shape, ab.signal])
 def test_every_function_has_a_stub_with_its_docstring(module):
     stub = PACKAGE / "_native" / f"{module.__name__.removeprefix('abreast.')}.pyi"
     documented = {
@@ -40,6 +40,15 @@ recall: float = ab.shape.evaluate(host)[0]["recall"]
 ab.shape.draw_matches([model], host, ab.shape.find([model], host))
 ab.shape.Model(host, polarity="both")  # type: ignore[arg-type]
 model.levels = 2  # type: ignore[misc]
+sos: np.ndarray = ab.signal.butter(4, [0.1, 0.2], "band", output="sos")
+b, a = ab.signal.cheby1(4, 1, 0.2)
+filtered: ab.Array = ab.signal.sosfilt(sos, resident)
+pair: tuple[ab.Array, ab.Array] = ab.signal.lfilter(b, 1, resident, zi=[0, 0])
+from_list = ab.signal.resample_poly([1.0, 2.0], 3, 2.0, window=("kaiser", 8))
+from_list.no_such_method()  # type: ignore[attr-defined]
+streamed: np.ndarray = ab.signal.Filter(b=b, a=a)(from_list)
+filtered = ab.signal.sosfilt(sos, resident, -1, sos)  # type: ignore[assignment]
+ab.signal.convolve(host, host, "wrap")  # type: ignore[arg-type]
 median(host, 2.5)  # type: ignore[arg-type]
 median(host, 3, border="edge")  # type: ignore[arg-type]
 """
