@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 import abreast as ab
 from abreast.signal import Material, Mixer
-from signal_samples import noise, relative_rms
+from signal_cases import noise, relative_rms
 
 Samples = NDArray[Any]
 FS = 48000

@@ -8,7 +8,6 @@
 #include "signal/impact/climb.hpp"
 #include "signal/impact/fit.hpp"
 #include "signal/impact/fourier.hpp"
-#include "signal/impact/limits.hpp"
 
 namespace abreast::signal::impact {
 namespace {
@@ -64,9 +63,8 @@ class Pursuit {
   Resonance next_candidate() {
     Resonance best;
     double best_score = 0;
-    const double slowest = 4 / hit_.seconds();
-    for (int step = 0; slowest * std::pow(3, step) <= fastest_decay; ++step) {
-      const double decay = slowest * std::pow(3, step);
+    for (int step = 0; 1.2 * slowest() * std::pow(3, step) <= fastest_decay; ++step) {
+      const double decay = 1.2 * slowest() * std::pow(3, step);
       std::vector<double> windowed(rest_.begin(), rest_.begin() + length_of(decay, 5));
       const double radius = std::exp(-decay / hit_.fs);
       for (double level = 1; double& sample : windowed) {
@@ -108,9 +106,12 @@ class Pursuit {
     double energy = 0;
   };
 
+  /// Slower modes could cancel each other for as long as the hit lasts, and swell after it.
+  double slowest() const { return 6 / hit_.seconds(); }
+
   /// A mode must last for about a cycle, or its frequency means nothing.
   bool is_allowed(double frequency, double decay) const {
-    return frequency >= lowest_heard && frequency <= hit_.highest() && decay >= decays.low &&
+    return frequency >= lowest_heard && frequency <= hit_.highest() && decay >= slowest() &&
            decay <= std::min(fastest_decay, pi * frequency);
   }
 

@@ -110,7 +110,7 @@ Mixer::Mixer(const MixerOptions& options) {
 Mixer::Mixer(const Mixer& other) : state_(std::make_unique<State>(*other.state_)) {}
 
 Mixer& Mixer::operator=(const Mixer& other) {
-  state_ = std::make_unique<State>(*other.state_);
+  if (this != &other) state_ = std::make_unique<State>(*other.state_);
   return *this;
 }
 

@@ -163,13 +163,13 @@ Material Material::from_plate(const Plate& plate) {
     const double scale = starting_level / rms_of(modes);
     for (Resonance& mode : modes) mode.amplitude *= scale;
 
-    std::ranges::stable_sort(modes, std::greater(), [](const Resonance& mode) {
+    std::ranges::sort(modes, std::greater(), [](const Resonance& mode) {
       return mode.amplitude * mode.amplitude / mode.decay;
     });
     const std::size_t kept = std::min<std::size_t>(modes.size(), max_modes);
     std::vector<NoiseBand> noise = noise_of(std::span(modes).subspan(kept), contact_time);
     modes.resize(kept);
-    std::ranges::stable_sort(modes, {}, &Resonance::frequency);
+    std::ranges::sort(modes, {}, &Resonance::frequency);
     return Material({std::move(modes), std::move(noise), contact_time, plate.friction});
   });
 }
