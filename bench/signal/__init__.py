@@ -1,0 +1,3 @@
+"""Benchmarks of `abreast.signal`."""
+
+SECTIONS = ("cpu", "blocks", "gpu", "crossover", "voices")
