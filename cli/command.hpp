@@ -26,5 +26,6 @@ struct Command {
 Command devices_command();
 Command image_commands();
 Command shape_commands();
+Command signal_commands();
 
 }  // namespace abreast::cli

@@ -15,7 +15,7 @@ int run(int argc, const char* const* argv) {
     const Command root = {
         .name = "abreast",
         .summary = "Tuned parallel algorithms, with one answer on CPUs and NVIDIA GPUs.",
-        .subcommands = {devices_command(), image_commands(), shape_commands()}};
+        .subcommands = {devices_command(), image_commands(), shape_commands(), signal_commands()}};
     return parse_and_run(root, Arguments(argv + std::min(argc, 1), argv + argc));
   } catch (const UsageError& error) {
     print_error(error.what());

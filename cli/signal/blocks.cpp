@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/real_types.hpp"
 #include "core/views.hpp"
 
 namespace abreast::cli {
@@ -26,6 +27,20 @@ Array last_frames(const View& first, const View& second, std::int64_t count) {
   copy(slice(second, 0, frames_in(second) - late, frames_in(second)),
        slice(joined, 0, early, early + late));
   return joined;
+}
+
+Array column_of(const View& numbers, DType like) {
+  return with_precision(like, [&]<class Real>(Real) {
+    const bool has_pairs = is_complex(numbers.dtype());
+    Array column = Array::empty({numbers.size(), 1},
+                                has_pairs ? dtype_of<std::complex<Real>>() : dtype_of<Real>());
+    const auto convert = [&]<class T>(T) {
+      std::copy_n(static_cast<const T*>(numbers.data()), numbers.bytes() / sizeof(T),
+                  static_cast<Real*>(column.data()));
+    };
+    has_pairs ? with_precision(numbers.dtype(), convert) : with_real_type(numbers.dtype(), convert);
+    return column;
+  });
 }
 
 Array silence(std::int64_t frames, const io::SignalInfo& info) {

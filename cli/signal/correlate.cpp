@@ -168,10 +168,9 @@ FileResult correlate_file(const CorrelateRun& run, const Pattern& pattern, const
   Findings findings(result, -margins.before, finder, run.outputs.plot.has_value());
   if (run.outputs.output) job.start_output(result);
 
-  Array history = silence(margins.before, job.info());
+  Overlap overlap(silence(margins.before, job.info()), pattern.frames());
   const auto take = [&](const Array& block) {
-    const Array stretch = last_frames(history, block, frames_in(history) + frames_in(block));
-    history = last_frames(history, block, pattern.frames() - 1);
+    const Array stretch = overlap.extend(block);
     if (frames_in(stretch) < pattern.frames()) return;
     const Array correlation = pattern.correlate(stretch, run.normalized, job.execution());
     findings.add(correlation);

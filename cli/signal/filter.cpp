@@ -3,6 +3,7 @@
 #include "cli/errors.hpp"
 #include "cli/signal/blocks.hpp"
 #include "cli/signal/commands.hpp"
+#include "cli/signal/filter_design.hpp"
 #include "cli/signal/plan.hpp"
 #include "cli/signal/zero_phase.hpp"
 
@@ -26,7 +27,7 @@ FileResult filter_file(const FilterRun& run, SignalJob& job) {
   if (run.zero_phase) {
     filter_both_ways(job, coefficients, run.edges);
   } else {
-    signal::Filter filter = coefficients.filter();
+    const BlockFilter filter = coefficients.at_rest(job.info());
     job.for_each_block(block_frames(job.info()),
                        [&](const Array& block) { job.write(filter(block, job.execution())); });
   }
@@ -45,7 +46,7 @@ void check_options(const FilterRun& run) {
     if (run.zero_phase && coefficients.are_complex()) {
       throw UsageError("--zero-phase needs real coefficients");
     }
-    coefficients.filter()(silence(1, {}), {.device = run.options.batch.device});
+    coefficients.at_rest({})(silence(1, {}), {.device = run.options.batch.device});
   });
 }
 

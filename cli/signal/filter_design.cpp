@@ -15,11 +15,6 @@ constexpr double default_quality = 30;
 constexpr auto design_names =
     std::to_array<std::string_view>({"butter", "cheby1", "cheby2", "firwin"});
 
-Array one() {
-  constexpr double value = 1;
-  return copy_to(View(&value, {1}), Device::cpu());
-}
-
 /// `option`, which also calls `given` when it is set.
 Option observed(Option option, std::function<void(const std::string& name)> given) {
   option.set = [set = option.set, given = std::move(given),
@@ -31,17 +26,6 @@ Option observed(Option option, std::function<void(const std::string& name)> give
 }
 
 }  // namespace
-
-bool Coefficients::are_complex() const {
-  return sos ? is_complex(sos->dtype())
-             : is_complex(polynomials.b.dtype()) || is_complex(polynomials.a.dtype());
-}
-
-signal::Filter Coefficients::filter(const std::optional<View>& zi) const {
-  if (sos) return signal::Filter(signal::SosfiltOptions{.sos = *sos, .axis = 0, .zi = zi});
-  return signal::Filter(
-      signal::LfilterOptions{.b = polynomials.b, .a = polynomials.a, .axis = 0, .zi = zi});
-}
 
 Option FilterDesign::choosing(Option option) {
   return observed(std::move(option), [this](const std::string& name) { choices_.push_back(name); });
@@ -139,7 +123,8 @@ void FilterDesign::prepare() {
 
   if (kind_ != Kind::given) frequency_option_ = choices_[0];
   if (sos_) given_.sos = load_matrix(*sos_);
-  if (b_) given_.polynomials = {load_vector(*b_), a_ ? load_vector(*a_) : one()};
+  if (b_) given_.b = load_vector(*b_);
+  if (a_) given_.a = load_vector(*a_);
 }
 
 std::vector<std::filesystem::path> FilterDesign::files() const {
@@ -163,11 +148,13 @@ Coefficients FilterDesign::coefficients(double fs) const {
   signal::IirOptions iir = iir_;
   iir.fs = fs;
   switch (kind_) {
-    case Kind::butter: return {signal::butter(iir), {}};
-    case Kind::cheby1: return {signal::cheby1(rp_.value(), iir), {}};
-    case Kind::cheby2: return {signal::cheby2(rs_.value(), iir), {}};
-    case Kind::notch:
-      return {{}, signal::iirnotch(notch_.value(), quality_.value_or(default_quality), fs)};
+    case Kind::butter: return {.sos = signal::butter(iir)};
+    case Kind::cheby1: return {.sos = signal::cheby1(rp_.value(), iir)};
+    case Kind::cheby2: return {.sos = signal::cheby2(rs_.value(), iir)};
+    case Kind::notch: {
+      const auto [b, a] = signal::iirnotch(notch_.value(), quality_.value_or(default_quality), fs);
+      return {.b = b, .a = a};
+    }
     case Kind::firwin: {
       const bool pass_zero =
           iir.btype == signal::Band::lowpass || iir.btype == signal::Band::bandstop;
@@ -177,7 +164,7 @@ Coefficients FilterDesign::coefficients(double fs) const {
                                          .window = window_.value_or(signal::Window{}),
                                          .pass_zero = pass_zero,
                                          .fs = fs});
-      return {{}, {taps, one()}};
+      return {.b = taps};
     }
     default: return given_;
   }

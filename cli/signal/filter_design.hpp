@@ -4,20 +4,10 @@
 #include <filesystem>
 #include <optional>
 
-#include "abreast/signal.hpp"
 #include "cli/option.hpp"
+#include "cli/signal/block_filter.hpp"
 
 namespace abreast::cli {
-
-/// Sections, or else polynomials.
-struct Coefficients {
-  std::optional<Array> sos;
-  signal::Polynomials polynomials;
-
-  bool are_complex() const;
-  /// For blocks of (frames, channels).
-  signal::Filter filter(const std::optional<View>& zi = {}) const;
-};
 
 class FilterDesign {
  public:

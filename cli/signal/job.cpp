@@ -6,10 +6,11 @@
 
 namespace abreast::cli {
 
-SignalJob::SignalJob(const FilePair& pair, const SignalOptions& options, bool shows_progress)
+SignalJob::SignalJob(const FilePair& pair, const SignalOptions& options, std::size_t files)
     : pair_(pair),
       options_(options),
-      shows_progress_(shows_progress),
+      shows_progress_(files == 1),
+      has_spare_threads_(std::cmp_less(files, threads())),
       reader_(pair.input, options.read),
       reported_(reader_.info()) {
   for (const std::string& text : reader_.notes()) note(text);
@@ -24,9 +25,18 @@ double SignalJob::fs_for(std::string_view option) const {
   throw Failure("the file states no sample rate, which {} needs; give it with --fs", option);
 }
 
+std::launch SignalJob::launch_for(std::int64_t frames) const {
+  return has_spare_threads_ && 8 * frames >= block_frames(info()) ? std::launch::async
+                                                                  : std::launch::deferred;
+}
+
 void SignalJob::for_each_block(std::int64_t frames, FunctionRef<void(const Array&)> use) {
-  while (reader_.position() < info().frames) {
-    const Array block = reader_.read(frames);
+  const auto read_ahead = [&] {
+    return std::async(launch_for(frames), [&] { return reader_.read(frames); });
+  };
+  std::future<Array> next = read_ahead();
+  for (Array block; frames_in(block = next.get()) > 0;) {
+    next = read_ahead();
     use(block);
     advance(frames_in(block));
   }
@@ -51,10 +61,17 @@ void SignalJob::start_output(io::SignalInfo output) {
   output_.emplace(pair_.output, output, options_.write);
 }
 
-void SignalJob::write(const Array& block) { output_.value().writer.write(block); }
+void SignalJob::write(const Array& block) {
+  Output& output = output_.value();
+  if (output.pending.valid()) output.pending.get();
+  if (launch_for(frames_in(block)) == std::launch::deferred) return output.writer.write(block);
+  output.pending = std::async(std::launch::async, [&output, block] { output.writer.write(block); });
+}
 
 void SignalJob::finish_output() {
-  const io::SignalWritten written = output_.value().writer.finish();
+  Output& output = output_.value();
+  if (output.pending.valid()) output.pending.get();
+  const io::SignalWritten written = output.writer.finish();
   reported_.sample_format = written.sample_format;
   clipped_ = written.clipped;
   for (const std::string& text : written.notes) note(pair_.output, text);
@@ -82,7 +99,7 @@ FileResult SignalJob::result(const JsonRecord& details, std::string text) const 
 int run_signal_jobs(const FilePlan& plan, const SignalOptions& options,
                     FunctionRef<FileResult(SignalJob&)> work) {
   return run_batch(plan, options.batch, [&](const FilePair& pair) {
-    SignalJob job(pair, options, plan.files.size() == 1);
+    SignalJob job(pair, options, plan.files.size());
     return work(job);
   });
 }

@@ -1,6 +1,7 @@
 // The work on one signal file: reading, writing, progress, and what is said about it.
 #pragma once
 
+#include <future>
 #include <optional>
 
 #include "cli/signal/options.hpp"
@@ -11,7 +12,8 @@ namespace abreast::cli {
 
 class SignalJob {
  public:
-  SignalJob(const FilePair& pair, const SignalOptions& options, bool shows_progress);
+  /// `files` is how many the run has.
+  SignalJob(const FilePair& pair, const SignalOptions& options, std::size_t files);
   SignalJob(const SignalJob&) = delete;
   SignalJob& operator=(const SignalJob&) = delete;
   ~SignalJob();
@@ -49,13 +51,18 @@ class SignalJob {
 
     WritingOutput writing;
     io::SignalWriter writer;
+    std::future<void> pending;  ///< Last, so that it is waited for first.
   };
 
   void note(const std::filesystem::path& file, const std::string& text);
 
+  /// Codecs and the disk work beside the arithmetic, on blocks that are worth a thread.
+  std::launch launch_for(std::int64_t frames) const;
+
   FilePair pair_;
   const SignalOptions& options_;
   bool shows_progress_;
+  bool has_spare_threads_;
   io::SignalReader reader_;
   io::SignalInfo reported_;
   std::optional<std::int64_t> clipped_;

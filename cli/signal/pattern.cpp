@@ -27,10 +27,7 @@ Pattern::Pattern(const std::string& value, io::SignalReadOptions options) {
     samples_ = signal.samples;
     fs_ = signal.info.fs;
   } else {
-    const Array numbers = load_vector(value);
-    samples_ = copy_to(
-        View(numbers.data(), numbers.dtype(), {numbers.size(), 1}, {size_of(numbers.dtype()), 0}),
-        Device::cpu());
+    samples_ = column_of(load_vector(value), DType::float64);
   }
   if (frames() == 0) throw Failure("the pattern '{}' has no samples", value);
 }

@@ -41,7 +41,7 @@ class Scratch {
 /// Three times the filter's length, to which a first-order section adds only one.
 std::int64_t default_padlen(const Coefficients& coefficients) {
   if (!coefficients.sos) {
-    return 3 * std::max(coefficients.polynomials.b.size(), coefficients.polynomials.a.size());
+    return 3 * std::max(coefficients.b.size(), coefficients.a ? coefficients.a->size() : 1);
   }
   const Array& sos = *coefficients.sos;
   const std::int64_t sections = sos.size() / 6;
@@ -70,49 +70,27 @@ Array extension_of(const MutableView& edge, EdgePadding padtype) {
   return extension;
 }
 
-/// The filter as it is after a long run of the first frame of `block`.
-signal::Filter settled_on(const Coefficients& coefficients, const View& block) {
-  const Array unit =
-      coefficients.sos ? signal::sosfilt_zi(*coefficients.sos)
-                       : signal::lfilter_zi(coefficients.polynomials.b, coefficients.polynomials.a);
-  Shape shape = unit.shape();
-  shape.push_back(block.shape()[1]);
-  const Array state =
-      Array::empty(shape, is_complex(block.dtype()) ? DType::complex128 : DType::float64);
-  const Array frame = copy_to(slice(block, 0, 0, 1), Device::cpu());
-  with_precision(block.dtype(), [&]<class Real>(Real) {
-    auto* target = static_cast<double*>(state.data());
-    for (const double weight : std::span(static_cast<const double*>(unit.data()), unit.size())) {
-      for (const Real level :
-           std::span(static_cast<const Real*>(frame.data()), frame.bytes() / sizeof(Real))) {
-        *target++ = weight * level;
-      }
-    }
-  });
-  return coefficients.filter(state);
-}
-
 /// Fills `scratch`, and returns the filter that is ready to go back through it.
-signal::Filter filter_forwards(SignalJob& job, const Coefficients& coefficients,
-                               EdgePadding padtype, std::int64_t padlen, const Scratch& scratch) {
-  std::optional<signal::Filter> filter;
+BlockFilter filter_forwards(SignalJob& job, const Coefficients& coefficients, EdgePadding padtype,
+                            std::int64_t padlen, const Scratch& scratch) {
+  BlockFilter filter;
   Array last_inputs = silence(0, job.info());
   Array outputs;
   std::int64_t done = 0;
   job.for_each_block(std::max(block_frames(job.info()), padlen + 1), [&](const Array& block) {
     if (!filter) {
       const Array lead = extension_of(reversed(slice(block, 0, 0, padlen + 1)), padtype);
-      filter = settled_on(coefficients, padlen > 0 ? reversed(lead) : MutableView(block));
-      (*filter)(reversed(lead), job.execution());
+      filter = coefficients.settled_on(padlen > 0 ? reversed(lead) : MutableView(block));
+      filter(reversed(lead), job.execution());
     }
     last_inputs = last_frames(last_inputs, block, padlen + 1);
-    outputs = (*filter)(block, job.execution());
+    outputs = filter(block, job.execution());
     scratch.write(done, outputs);
     done += frames_in(block);
   });
 
-  const Array tail = filter.value()(extension_of(last_inputs, padtype), job.execution());
-  signal::Filter backwards = settled_on(coefficients, reversed(padlen > 0 ? tail : outputs));
+  const Array tail = filter(extension_of(last_inputs, padtype), job.execution());
+  BlockFilter backwards = coefficients.settled_on(reversed(padlen > 0 ? tail : outputs));
   backwards(reversed(tail), job.execution());
   return backwards;
 }
@@ -132,7 +110,7 @@ void filter_both_ways(SignalJob& job, const Coefficients& coefficients, const Ed
 
   job.expect_passes(3);
   const Scratch scratch(job.pair().output, job.info());
-  signal::Filter backwards = filter_forwards(job, coefficients, padtype, padlen, scratch);
+  const BlockFilter backwards = filter_forwards(job, coefficients, padtype, padlen, scratch);
   const std::int64_t step = block_frames(job.info());
   for (std::int64_t end = frames; end > 0; end -= step) {
     const std::int64_t first = std::max<std::int64_t>(end - step, 0);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/signal/filter_design.hpp"
+#include "cli/signal/block_filter.hpp"
 #include "cli/signal/job.hpp"
 
 namespace abreast::cli {

@@ -9,9 +9,9 @@ import pytest
 import scipy.signal as reference
 from numpy.testing import assert_allclose
 from scipy.io import wavfile
-from signal_samples import write_sigmf
 
 import abreast as ab
+from signal_samples import write_sigmf
 
 CORRELATE = ("signal", "correlate")
 SPECTRUM = ("signal", "spectrum")

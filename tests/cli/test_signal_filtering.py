@@ -12,9 +12,9 @@ import pytest
 import scipy.signal as reference
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import wavfile
-from signal_samples import full_scale, public_folder, write_sigmf
 
 import abreast as ab
+from signal_samples import full_scale, public_folder, write_sigmf
 
 FILTER = ("signal", "filter")
 RESAMPLE = ("signal", "resample")
@@ -55,6 +55,10 @@ def iir(design, *arguments, **options):
         (
             "--highpass 900 --numtaps 51 --window kaiser,7",
             (reference.firwin(51, 900, window=("kaiser", 7), pass_zero=False, fs=FS), [1]),
+        ),
+        (
+            "--bandpass 50 90 --numtaps 700",
+            (reference.firwin(700, [50, 90], pass_zero=False, fs=FS), [1]),
         ),
         ("--b 1,-1 --a 1,-0.99", ([1, -1], [1, -0.99])),
         ("--taps -1/2,1/4", ([-0.5, 0.25], [1])),

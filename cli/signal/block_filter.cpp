@@ -1,0 +1,76 @@
+#include "cli/signal/block_filter.hpp"
+
+#include "cli/signal/blocks.hpp"
+#include "core/views.hpp"
+
+namespace abreast::cli {
+namespace {
+
+/// `signal::Filter` takes the taps one by one. From about this many, FFTs are faster.
+constexpr std::int64_t most_direct_taps = 256;
+
+bool is_long_fir(const Coefficients& coefficients) {
+  return !coefficients.sos && !coefficients.a && coefficients.b.size() > most_direct_taps;
+}
+
+/// `before` has one frame less than there are taps.
+BlockFilter convolving(const Array& taps, const Array& before) {
+  return [column = column_of(taps, before.dtype()), overlap = Overlap(before, taps.size())](
+             const View& block, const Execution& execution) mutable {
+    if (frames_in(block) == 0) return copy_to(block, Device::cpu());
+    return signal::convolve(overlap.extend(block),
+                            {.in2 = column, .mode = signal::Mode::valid, .axis = 0}, execution);
+  };
+}
+
+View denominator_of(const Coefficients& coefficients) {
+  static constexpr double one = 1;
+  return coefficients.a ? View(*coefficients.a) : View(&one, {1});
+}
+
+BlockFilter recursing(const Coefficients& coefficients, const std::optional<View>& zi) {
+  if (coefficients.sos) {
+    return signal::Filter(signal::SosfiltOptions{.sos = *coefficients.sos, .axis = 0, .zi = zi});
+  }
+  return signal::Filter(signal::LfilterOptions{
+      .b = coefficients.b, .a = denominator_of(coefficients), .axis = 0, .zi = zi});
+}
+
+/// `unit`, the state for a level of 1, for each channel of `frame`.
+Array scaled_state(const Array& unit, const Array& frame) {
+  Shape shape = unit.shape();
+  shape.push_back(frame.size());
+  Array state = Array::empty(shape, is_complex(frame.dtype()) ? DType::complex128 : DType::float64);
+  const Array levels = column_of(frame, DType::float64);
+  auto* target = static_cast<double*>(state.data());
+  for (const double weight : std::span(static_cast<const double*>(unit.data()), unit.size())) {
+    for (const double level :
+         std::span(static_cast<const double*>(levels.data()), levels.bytes() / sizeof(double))) {
+      *target++ = weight * level;
+    }
+  }
+  return state;
+}
+
+}  // namespace
+
+bool Coefficients::are_complex() const {
+  return is_complex(sos.value_or(b).dtype()) || (a && is_complex(a->dtype()));
+}
+
+BlockFilter Coefficients::at_rest(const io::SignalInfo& signal) const {
+  return is_long_fir(*this) ? convolving(b, silence(b.size() - 1, signal)) : recursing(*this, {});
+}
+
+BlockFilter Coefficients::settled_on(const View& block) const {
+  const Array frame = copy_to(slice(block, 0, 0, 1), Device::cpu());
+  if (is_long_fir(*this)) {
+    const View repeated(frame.data(), frame.dtype(), {b.size() - 1, frame.size()},
+                        {0, size_of(frame.dtype())});
+    return convolving(b, copy_to(repeated, Device::cpu()));
+  }
+  const Array unit = sos ? signal::sosfilt_zi(*sos) : signal::lfilter_zi(b, denominator_of(*this));
+  return recursing(*this, scaled_state(unit, frame));
+}
+
+}  // namespace abreast::cli
