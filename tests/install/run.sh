@@ -24,6 +24,10 @@ echo "One component needs no codecs"
 build denoise "${without_codecs[@]}"
 [[ $(denoise/denoise) == "before 65535, after 1000" ]]
 
+echo "Signals need no image code, and none of what built them"
+build lowpass "${without_codecs[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON
+[[ $(lowpass/lowpass) == "power before 1.000, after 0.500" ]]
+
 echo "A component brings those that it uses"
 build find_parts "${without_codecs[@]}"
 [[ $(find_parts/find_parts | sort) == $'at (180.0, 90.0), turned 90\nat (60.0, 70.0), turned -30' ]]
