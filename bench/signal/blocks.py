@@ -22,6 +22,7 @@ TAPS = ab.signal.firwin(31, 0.2)
 WITHOUT_STATE = (
     cases.sosfilt(2),
     cases.sosfilt(8),
+    cases.sosfilt(8, axis=0).on(channels=2),
     cases.lfilter(1),
     cases.lfilter(2),
     cases.lfilter(8).on("float64"),
@@ -34,6 +35,7 @@ WITHOUT_STATE = (
     cases.sliding("convolve", 5),
     cases.sliding("correlate", 64),
     cases.sliding("convolve"),
+    cases.sliding("convolve").on("complex128"),
 )
 # Each function's coefficients by name, and the shape of its state.
 WITH_STATE: dict[str, tuple[dict[str, Any], tuple[int, ...]]] = {
@@ -44,7 +46,7 @@ WITH_STATE: dict[str, tuple[dict[str, Any], tuple[int, ...]]] = {
 
 
 def without_state(case: Case, timer: Timer) -> Result:
-    x = case.signal(BLOCK)
+    x = case.signal(BLOCK * case.channels)
     expected = next(iter(case.methods(SCIPY, in_float64(x)).values()))()
     result = compare(case, x, expected, SCIPY, timer, partial(copy_floor, threads=1), "auto")
     return replace(result, floor=None, target=result.peer)

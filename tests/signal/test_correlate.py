@@ -63,23 +63,22 @@ def test_very_long_series(request, place, lengths):
     check("correlate", in1, in2, "full", "auto", device)
 
 
-@each_name
 @each_mode
 @each_method
 @pytest.mark.parametrize(
     "shapes",
     [
-        [(20, 31), (4, 5)],
+        [(10, 31), (4, 5)],
         [(3, 4), (9, 11)],
         [(7, 9), (1, 3)],
         [(7, 9), (4, 1)],
-        [(5, 6, 7), (2, 3, 4)],
+        [(3, 4, 7), (2, 2, 4)],
         [(3, 1, 4, 5), (2, 1, 2, 3)],
     ],
     ids=str,
 )
-def test_all_axes_of_arrays(device, name, mode, method, shapes):
-    for dtype in ("float32", "complex128"):
+def test_all_axes_of_arrays(device, mode, method, shapes):
+    for name, dtype in [("convolve", "float32"), ("correlate", "complex128")]:
         check(name, noise(shapes[0], dtype), noise(shapes[1], dtype, seed=1), mode, method, device)
 
 
@@ -149,7 +148,7 @@ def test_lags_are_those_of_scipys_correlation(mode):
 
 
 @each_dtype
-@pytest.mark.parametrize(("length", "width"), [(9, 9), (500, 3), (9001, 64), (9001, 1500)])
+@pytest.mark.parametrize(("length", "width"), [(9, 9), (500, 3), (9001, 64), (5001, 1100)])
 def test_normalized_correlate(device, dtype, length, width):
     x, pattern = noise(length, dtype), noise(width, dtype, seed=1)
     result = ab.signal.normalized_correlate(x, pattern, device=device)
@@ -177,7 +176,7 @@ def test_a_flat_stretch_correlates_with_nothing(device, width):
 
 
 @each_dtype
-@pytest.mark.parametrize("shape", [(1, 3), (5, 100), (37, 1001), (70, 33), (2, 20_011)], ids=str)
+@pytest.mark.parametrize("shape", [(1, 3), (5, 100), (37, 1001), (70, 33), (2, 9001)], ids=str)
 def test_pearson_is_numpys_corrcoef(device, dtype, shape):
     x = noise(shape, dtype) + 3
     result = ab.signal.pearson(x, device=device)

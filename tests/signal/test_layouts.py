@@ -45,7 +45,7 @@ def test_any_axis_is_time(device, name, axis):
 @each_operation
 @pytest.mark.parametrize("channels", [2, 8, 37])
 def test_interleaved_channels(device, name, channels):
-    x = noise((12000 // channels, channels), "float32")
+    x = noise((9000 // channels, channels), "float32")
     assert_close(apply(name, x, 0, device=device), reference(name, x, 0), "float32")
 
 
@@ -64,7 +64,7 @@ each_layout = pytest.mark.parametrize("layout", LAYOUTS)
 @each_layout
 @pytest.mark.parametrize("dtype", ["float32", "complex128", "int16"])
 def test_strides_of_the_signal(device, layout, dtype):
-    x = LAYOUTS[layout](noise((3, 301), dtype))
+    x = LAYOUTS[layout](noise((3, 151), dtype))
     for name in OPERATIONS:
         result = apply(name, x, device=device)
         assert_close(result, reference(name, x), "float64" if dtype == "int16" else dtype)

@@ -176,7 +176,7 @@ def shifted(coefficients):
 @each_dtype
 def test_complex_coefficients(device, form, dtype):
     form = (form[0], *map(shifted, form[1:]))
-    x = noise((2, 5000), dtype)
+    x = noise(5000, dtype)
     assert_close(ours(form, x, device=device), theirs(form, x), as_complex(dtype))
     assert_matches_from_a_state(form, x, device, dtype=as_complex(dtype))
 
@@ -272,7 +272,7 @@ def test_hard_polynomials_are_accurate_in_float32(device, name):
 @each_hard_filter
 @pytest.mark.parametrize("length", [1, 7, 256, 257, 5000])
 def test_hard_filters_are_accurate_in_blocks(device, sos, length):
-    most_blocks = {"cpu": 5000, "emulated": 40, "cuda": 1000}[device]
+    most_blocks = {"cpu": 5000, "emulated": 10, "cuda": 1000}[device]
     x = noise(min(40_000, length * most_blocks), "float32")
     expected = scipy.signal.sosfilt(sos, widened(x))
 

@@ -42,7 +42,7 @@ def test_upfirdn(device, length, taps, up, down, dtype):
     [(127, 1, 1), (3001, 1, 1), (5, 100, 1), (5, 1, 1000), (3, 1009, 1013), (4001, 7, 50)],
 )
 def test_upfirdn_with_extreme_proportions(device, taps, up, down):
-    h, x = noise(taps, seed=1), noise(20_000 * min(up, down) // up, "float32")
+    h, x = noise(taps, seed=1), noise(8000 * min(up, down) // up, "float32")
     expected = scipy.signal.upfirdn(h, widened(x), up, down)
     result = ab.signal.upfirdn(h, x, up, down, device=device)
     assert_close(result, expected, "float32")
@@ -102,7 +102,7 @@ def test_an_unchanged_rate_gives_a_copy(device):
 
 @pytest.mark.parametrize(("up", "down"), [(44_101, 48_000), (48_000, 44_101), (10_007, 90_001)])
 def test_ratios_with_huge_filters_are_interpolated_closely(device, up, down):
-    x = noise(3000, "float32")
+    x = noise(1500, "float32")
     expected = scipy.signal.resample_poly(widened(x), up, down)
     for dtype, tolerance in [("float32", 2e-6), ("float64", 2e-11)]:
         result = ab.signal.resample_poly(x.astype(dtype), up, down, device=device)

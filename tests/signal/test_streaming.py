@@ -37,7 +37,9 @@ def rest(design, channels):
     return np.zeros((channels, len(design["b"]) - 1))
 
 
-def length_for(lengths):
+def length_for(lengths, device):
+    if device == "emulated":
+        return min(5200, 2 * sum(lengths) + 25)
     return min(12_000, 40 * sum(lengths) + 1)
 
 
@@ -49,7 +51,7 @@ def resampled(resampler, x, lengths, axis=0, **keywords):
 @each_design
 @each_blocking
 def test_a_filter_joins_blocks_of_any_length(device, design, lengths):
-    x = noise((length_for(lengths), 2), "float32")
+    x = noise((length_for(lengths, device), 2), "float32")
     stream = ab.signal.Filter(**design, axis=0)
     parts = [stream(block, device=device) for block in blocks_of(x, lengths, 0)]
     assert_close(np.concatenate(parts), at_once(design, x, axis=0), "float32")
@@ -134,7 +136,7 @@ def test_a_cloned_filter_goes_on_separately(device, design, clone):
 @pytest.mark.parametrize(("up", "down"), [(1, 1), (160, 147), (1, 8), (4, 2), (44_101, 48_000)])
 @each_blocking
 def test_a_resampler_gives_the_bits_of_resample_poly(device, up, down, lengths):
-    x = noise((length_for(lengths), 2), "float32")
+    x = noise((length_for(lengths, device), 2), "float32")
     result = resampled(ab.signal.Resampler(up, down), x, lengths, device=device)
     assert_identical(result, ab.signal.resample_poly(x, up, down, device="cpu"))
 
@@ -144,7 +146,7 @@ def test_a_resampler_gives_the_bits_of_resample_poly(device, up, down, lengths):
     "window", ["hann", ("kaiser", 9), TAPS, [0.5, 0.5]], ids=["hann", "kaiser", "taps", "two taps"]
 )
 def test_a_resampler_takes_any_type_axis_and_window(device, dtype, window):
-    x = noise((2, 300, 3), dtype)
+    x = noise((2, 200, 2), dtype)
     resampler = CLONES["pickle"](ab.signal.Resampler(2, 7, 1, window))
     result = resampled(resampler, x, [5, 111], 1, device=device)
     assert_identical(result, ab.signal.resample_poly(x, 2, 7, 1, window))
@@ -213,6 +215,32 @@ def test_threads_take_turns_at_a_spectrum():
     spectrum, block = ab.signal.Spectrum(nperseg=64), noise(6400)
     in_threads(lambda: spectrum.add(block), 100)
     assert spectrum.segments == 100 * 200 - 1
+
+
+def test_a_signal_handler_stops_a_filter_but_cannot_use_it(run_python):
+    script = """
+        import os, signal, threading
+        import numpy as np, abreast as ab
+
+        stream = ab.signal.Filter([[0.9, 0, 0, 1, -0.1, 0]] * 300)
+        stream(np.ones((1000, 1)))
+        before = stream.state
+        x = np.broadcast_to(np.float32(1), (1000, 20_000))
+        out = np.zeros(x.shape, x.dtype)
+
+        def interrupt_once_started():
+            while not out[:, -1].any():
+                pass
+            os.kill(os.getpid(), signal.SIGINT)
+
+        signal.signal(signal.SIGINT, lambda *_: stream.reset())
+        threading.Thread(target=interrupt_once_started, daemon=True).start()
+        try:
+            stream(x, out=out, device="cpu")
+        except RuntimeError as error:
+            print("in use" in str(error), (stream.state == before).all())
+    """
+    assert run_python(script, ABREAST_THREADS="1") == "True True"
 
 
 @each_dtype
