@@ -16,4 +16,4 @@ abreast_test(image SOURCES image/calls_test.cpp image/filters_test.cpp image/ref
              LINKS abreast::image)
 abreast_test(shape SOURCES shape/model_test.cpp shape/search_test.cpp LINKS abreast::shape)
 abreast_test(signal SOURCES signal/correlate_test.cpp signal/recursive_test.cpp
-             signal/resample_test.cpp LINKS abreast::signal)
+             signal/impact_test.cpp signal/resample_test.cpp LINKS abreast::signal)
