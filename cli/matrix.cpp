@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -83,19 +84,31 @@ Cells rows_of(const std::string& line, bool is_file) {
   return split(replaced(line, "]", ";"), ';');
 }
 
-/// A # right after a separator starts no comment: it is a spreadsheet's #DIV/0! or #N/A.
+/// What programs write for a number that is missing or cannot be computed.
+bool starts_with_no_number(const std::string& text) {
+  const std::string word = text.substr(0, text.find_first_of(",;\t "));
+  return std::ranges::any_of(
+      std::array{"nan", "inf", "n/a", "na", "#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!",
+                 "#VALUE!"},
+      [&](const char* known) { return ::strcasecmp(word.c_str(), known) == 0; });
+}
+
+/// A # right after a separator starts no comment: it is a spreadsheet's error, in any language.
 std::string without_comment(const std::string& line) {
   const std::size_t at = line.find('#');
-  const bool is_cell =
-      at != std::string::npos && at > 0 && contains_any(line.substr(at - 1, 1), ",;");
+  if (at == std::string::npos) return line;
+  const bool is_cell = (at > 0 && contains_any(line.substr(at - 1, 1), ",;")) ||
+                       starts_with_no_number(line.substr(at));
   return is_cell ? line : line.substr(0, at);
 }
 
 /// A title or column names: words, and nothing that is or starts like a number.
 bool is_heading(const Cells& cells) {
-  return std::ranges::none_of(cells, [](const std::string& cell) {
+  return std::ranges::none_of(cells, [&](const std::string& cell) {
+    const bool starts_like_fullwidth_number = cell >= "\uFF0B" && cell < "\uFF1A";
     return cell_value(cell) || cell.find_first_of("+-.0123456789") == 0 ||
-           ::strcasecmp(cell.c_str(), "nan") == 0 || ::strcasecmp(cell.c_str(), "inf") == 0;
+           starts_like_fullwidth_number || starts_with_no_number(cell) ||
+           (cells.size() == 1 && cell == "\"\"");
   });
 }
 

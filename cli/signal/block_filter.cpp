@@ -7,7 +7,7 @@ namespace abreast::cli {
 namespace {
 
 /// `signal::Filter` takes the taps one by one. From about this many, FFTs are faster.
-constexpr std::int64_t most_direct_taps = 256;
+constexpr std::int64_t most_direct_taps = 128;
 
 bool is_long_fir(const Coefficients& coefficients) {
   return !coefficients.sos && !coefficients.a && coefficients.b.size() > most_direct_taps;

@@ -58,6 +58,9 @@ void SignalJob::start_output(io::SignalInfo output) {
   if (options_.read.fs && (format == io::SignalFormat::raw || format == io::SignalFormat::npy)) {
     output.fs.reset();
   }
+  if (format == io::SignalFormat::raw && options_.read.raw && options_.read.raw->is_big_endian) {
+    note(pair_.output, "it is little-endian, unlike its input");
+  }
   output_.emplace(pair_.output, output, options_.write);
 }
 

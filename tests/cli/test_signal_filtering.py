@@ -107,6 +107,13 @@ def test_coefficients_from_files(abreast, sound):
     assert "would be replaced" in abreast.fails(2, *FILTER, "in.wav", "sos.npy", "--sos", "sos.npy")
 
 
+@pytest.mark.parametrize("first", ["#DIV/0!", "n/a", '""', "\uff11"])
+@pytest.mark.usefixtures("sound")
+def test_a_bad_first_tap_is_no_heading_or_comment(abreast, first):
+    Path("taps.csv").write_text(f"tap\n{first}\n0.5\n")
+    assert "line 2" in abreast.fails(1, *FILTER, "in.wav", "out.wav", "--taps", "taps.csv")
+
+
 @pytest.mark.parametrize(
     "identity", ["filter --taps 1", "filter --sos 1,0,0,1,0,0", "resample --up 1"]
 )

@@ -2,6 +2,7 @@ import hashlib
 import json
 import struct
 import warnings
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -296,6 +297,20 @@ def test_a_streamed_wav_is_read_to_its_end_aloud(pcm, size):
 def test_chunks_after_no_samples_are_not_samples(pcm):
     Path("a.wav").write_bytes(wav_bytes(pcm[:0], after=chunk(b"note", bytes(40))))
     assert ab.io.read_signal("a.wav")[0].shape == (0, 2)
+
+
+@pytest.mark.parametrize("container", [b"RF64", b"RIFF"])
+def test_more_than_4_gib_is_read_to_the_end(pcm, container):
+    size = 2**32 + pcm.nbytes
+    sizes = chunk(b"ds64", struct.pack("<QQQI", size + 72, size, size // 4, 0))
+    is_rf64 = container == b"RF64"
+    header = wav_bytes(pcm[:0], sizes * is_rf64, data_size=0xFFFFFFFF if is_rf64 else pcm.nbytes)
+    with Path("a.wav").open("wb") as file:
+        file.write(container + header[4:])
+        file.seek(2**32, 1)  # The gap takes no room on disk.
+        file.write(pcm.tobytes())
+    with nullcontext() if is_rf64 else pytest.warns(UserWarning, match="no usable length"):
+        np.testing.assert_array_equal(ab.io.read_signal("a.wav", start=2**30)[0], full_scale(pcm))
 
 
 def test_a_streamed_flac_is_counted(pcm):
