@@ -43,7 +43,7 @@ Option FilterDesign::band_option(const std::string& band, int edges, std::string
     iir_.cutoff.clear();
     for (const std::string_view word :
          edges == 1 ? std::vector<std::string_view>{text} : split_numbers(text, edges)) {
-      parse(word, iir_.cutoff.emplace_back());
+      iir_.cutoff.push_back(parse_positive(word));
     }
   };
   return choosing({.name = "--" + band,
@@ -119,6 +119,11 @@ void FilterDesign::prepare() {
   if (kind_ == Kind::cheby1 && !rp_) throw UsageError("cheby1 needs --rp DB");
   if (kind_ == Kind::cheby2 && !rs_) throw UsageError("cheby2 needs --rs DB");
   if (kind_ == Kind::firwin && !numtaps_) throw UsageError("firwin needs --numtaps N");
+  // The library would speak of half of `trial_fs`, which the user never gave.
+  const bool passes_nyquist =
+      iir_.btype == signal::Band::highpass || iir_.btype == signal::Band::bandstop;
+  if (passes_nyquist && numtaps_.value_or(1) % 2 == 0)
+    throw UsageError("{} needs an odd --numtaps", choices_[0]);
   if (window_ && width_) throw UsageError("--width chooses the window; leave out --window");
 
   if (kind_ != Kind::given) frequency_option_ = choices_[0];

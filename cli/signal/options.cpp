@@ -4,14 +4,16 @@
 
 namespace abreast::cli {
 
+double parse_positive(std::string_view text) {
+  const double value = to_number(text).value_or(0);
+  if (value > 0) return value;
+  throw UsageError("'{}' is not a number above 0, such as 48000 or 2.4e6", text);
+}
+
 Option positive_option(std::string name, std::string placeholder, std::string help,
                        std::optional<double>& value) {
   return {std::move(name), std::move(placeholder), std::move(help),
-          [&value](const std::string& text) {
-            value = to_number(text);
-            if (value.value_or(0) > 0) return;
-            throw UsageError("'{}' is not a number above 0, such as 48000 or 2.4e6", text);
-          }};
+          [&value](const std::string& text) { value = parse_positive(text); }};
 }
 
 int parse_count(std::string_view text, int least) {

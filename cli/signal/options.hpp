@@ -21,6 +21,8 @@ Option sample_format_option(std::string_view fallback, io::SignalWriteOptions& o
 /// All of the above and `batch_options`, for a command that turns signals into signals.
 std::vector<Option> converting_options(SignalOptions& options);
 
+double parse_positive(std::string_view text);
+
 /// An option whose value is a finite number above 0.
 Option positive_option(std::string name, std::string placeholder, std::string help,
                        std::optional<double>& value);

@@ -78,9 +78,10 @@ FileResult analyse_file(const SpectrumRun& run, const AnalysisPlan& plan, Signal
 
 int analyse_files(const SpectrumRun& run, const Arguments& paths) {
   const AnalysisPlan plan = plan_analysis(paths, run.outputs, density_files, {});
-  // Lets the library judge the options and the device once, not once for each file.
-  blaming_usage(
-      [&] { spectrum_for(run, 1).add(silence(1, {}), {.device = run.options.batch.device}); });
+  if (run.options.batch.device.is_gpu()) {
+    throw UsageError("a spectrum is computed on the CPU; --device may be auto or cpu");
+  }
+  blaming_usage([&] { spectrum_for(run, 1); });
   create_output_folder(plan.plot_folder);
   return run_signal_jobs(plan.files, run.options,
                          [&](SignalJob& job) { return analyse_file(run, plan, job); });

@@ -128,6 +128,7 @@ def test_many_files_get_folders(abreast, random):
         (2, "spectrum x.wav --output s.txt", "must end in .npy or .csv"),
         (2, "spectrum x.npy --output x.npy", "would be replaced"),
         (2, "spectrum x.wav x.npy --plot s.png", "must be a folder"),
+        (2, "spectrum x.wav --device cuda", "computed on the CPU"),
         (2, "correlate x.wav", "--pattern FILE is required"),
         (2, "correlate x.wav --pattern x.npy --output x.npy", "would be replaced"),
         (2, "correlate x.wav --pattern 1,2 --normalized --mode same", "always valid"),

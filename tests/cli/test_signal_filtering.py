@@ -205,6 +205,7 @@ def test_a_bad_file_does_not_stop_the_others(abreast, sound):
         (2, "filter --lowpass 100 --order -1", "order"),
         (2, "filter --lowpass 1k", "'1k' is not a number"),
         (2, "filter --bandpass 900 300", "900"),
+        (2, "filter --highpass 900 --numtaps 10", "needs an odd --numtaps"),
         (2, "filter --sos 1,2,3", "sos"),
         (2, "filter --taps 1,2;3,4", "one row or one column"),
         (2, "filter --a 1", "--a needs --b"),
