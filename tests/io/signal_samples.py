@@ -26,7 +26,7 @@ def full_scale(stored: NDArray[Any]) -> NDArray[np.float64]:
     if stored.dtype.kind == "f":
         return stored.astype(np.float64)
     half = 2.0 ** (8 * stored.dtype.itemsize - 1)
-    return stored / half - (stored.dtype.kind == "u")
+    return np.asarray(stored / half - (stored.dtype.kind == "u"))
 
 
 def chunk(name: bytes, contents: bytes, size: int | None = None) -> bytes:
