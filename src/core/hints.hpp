@@ -23,3 +23,16 @@
 #else
 #define ABREAST_UNROLL_A_LITTLE _Pragma("GCC unroll 2")
 #endif
+
+namespace abreast {
+
+/// A CPU's compiler would load a vector again for each use, and loads are what is scarce.
+template <class L>
+ABREAST_PORTABLE L held_in_register(L value) {
+#if defined(__x86_64__) && !ABREAST_ON_GPU
+  asm("" : "+v"(value.raw));
+#endif
+  return value;
+}
+
+}  // namespace abreast

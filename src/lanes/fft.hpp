@@ -49,23 +49,25 @@ ABREAST_INLINE void butterfly(ComplexOf<L>& a, ComplexOf<L>& b, const ComplexOf<
 
 /// The first `stages` levels below a node, on items in registers. `root_of(stage, child)` is the
 /// root of the even `child` among the nodes `stage` levels down.
-template <bool Inverse, int Stages, class L, class RootOf>
+template <bool Inverse, int Stages, int Stage = 0, class L, class RootOf>
 ABREAST_INLINE void fft_stages(Bundle<ComplexOf<L>, 1 << Stages>& items, const RootOf& root_of,
                                int stages = Stages) {
-  ABREAST_UNROLL
-  for (int turn = 0; turn < Stages; ++turn) {
-    const int stage = Inverse ? Stages - 1 - turn : turn;
-    if (stage >= stages) continue;
-    const int half = 1 << (Stages - 1 - stage);
+  if constexpr (Stage < Stages) {
+    if (Stage > 0 && Stage >= stages) return;
+    if constexpr (Inverse) fft_stages<Inverse, Stages, Stage + 1>(items, root_of, stages);
+    constexpr int half = 1 << (Stages - 1 - Stage);
     ABREAST_UNROLL
-    for (int child = 0; child < 1 << stage; child += 2) {
-      const ComplexOf<L> root = root_of(stage, child);
+    for (int child = 0; child < 1 << Stage; child += 2) {
+      const ComplexOf<L> root = root_of(Stage, child);
       ABREAST_UNROLL
-      for (int i = 2 * half * child; i < 2 * half * child + half; ++i) {
+      for (int offset = 0; offset < half; ++offset) {
+        const int i = 2 * half * child + offset;
         butterfly<Inverse, false>(items[i], items[i + half], root);
-        if (stage > 0) butterfly<Inverse, true>(items[i + 2 * half], items[i + 3 * half], root);
+        if constexpr (Stage > 0)
+          butterfly<Inverse, true>(items[i + 2 * half], items[i + 3 * half], root);
       }
     }
+    if constexpr (!Inverse) fft_stages<Inverse, Stages, Stage + 1>(items, root_of, stages);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/hints.hpp"
 #include "lanes/lanes.hpp"
 
 namespace abreast::inline ABREAST_TARGET {
@@ -23,13 +24,7 @@ struct OuterSums {
   ABREAST_INLINE void add(const Factors& factors, const Bundle<L, Sets>& sets) {
     Bundle<L, Sets> held;
     ABREAST_UNROLL
-    for (int set = 0; set < Sets; ++set) {
-      held[set] = sets[set];
-#if defined(__x86_64__) && !ABREAST_ON_GPU
-      // The compiler would load it again for each factor, and loads are what is scarce.
-      asm("" : "+v"(held[set].raw));
-#endif
-    }
+    for (int set = 0; set < Sets; ++set) held[set] = held_in_register(sets[set]);
     ABREAST_UNROLL
     for (int i = 0; i < Size; ++i) {
       const L factor = splat<L>(factors.values[i]);

@@ -64,8 +64,9 @@ struct SlotKernel {
   ABREAST_INLINE void operator()(const Block& block) const {
     const int worker = static_cast<int>(block.x()) * threads + block.thread();
     const Slots<V> slots =
-        memory != nullptr ? Slots<V>{memory + worker, workers}
-                          : Slots<V>{reinterpret_cast<V*>(block.shared()) + block.thread(), threads};
+        memory != nullptr
+            ? Slots<V>{memory + worker, workers}
+            : Slots<V>{reinterpret_cast<V*>(block.shared()) + block.thread(), threads};
     for (Index index = worker; index < count; index += workers) body(index, slots, [] {});
   }
 };
@@ -91,7 +92,8 @@ void for_each_with_slots(Index count, int slots, double /*cpu_ns*/, const Launch
 /// For a type that may want more alignment than an allocation has. That takes up to one more of it.
 template <class V>
 V* aligned(const Allocation& memory) {
-  return reinterpret_cast<V*>(round_up(reinterpret_cast<std::uintptr_t>(memory.data()), alignof(V)));
+  return reinterpret_cast<V*>(
+      round_up(reinterpret_cast<std::uintptr_t>(memory.data()), alignof(V)));
 }
 
 /// Calls `share(begin, end)` for ranges that together hold `count` tasks.

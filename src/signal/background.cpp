@@ -17,7 +17,9 @@ T statistic_of(std::span<T> values, Extension statistic) {
   const auto is_less = [](T a, T b) {
     return std::pair(std::real(a), std::imag(a)) < std::pair(std::real(b), std::imag(b));
   };
-  const auto is_nan = [](T value) { return std::isnan(std::real(value)) || std::isnan(std::imag(value)); };
+  const auto is_nan = [](T value) {
+    return std::isnan(std::real(value)) || std::isnan(std::imag(value));
+  };
   if (statistic == Extension::mean || std::ranges::any_of(values, is_nan)) {
     return std::accumulate(values.begin(), values.end(), T{0}) / static_cast<double>(values.size());
   }
@@ -33,7 +35,8 @@ T statistic_of(std::span<T> values, Extension statistic) {
 
 Array background_of(const Lines& lines, Extension statistic, const Launch& launch) {
   const DType dtype = float_type(false, lines.parts == 2);
-  Array values = Array::empty({lines.channels(), lines.length}, dtype, launch.device, launch.stream);
+  Array values =
+      Array::empty({lines.channels(), lines.length}, dtype, launch.device, launch.stream);
   transfer(lines, Lines::of(values, 1), launch);
   if (launch.device.is_gpu()) values = copy_to(values, Device::cpu(), launch.stream);
   const Array column = Array::empty({lines.channels(), 1}, dtype);

@@ -20,7 +20,8 @@ std::vector<double> spread_rows(std::string_view argument, std::span<const doubl
   return spread;
 }
 
-TapBank::TapBank(const Coefficients& taps, double gain) : batch_(taps.leading_shape()), length_(taps.length()) {
+TapBank::TapBank(const Coefficients& taps, double gain)
+    : batch_(taps.leading_shape()), length_(taps.length()) {
   real_.resize(taps.values.size() / taps.parts());
   imaginary_.resize(taps.is_complex ? real_.size() : 0);
   for (std::size_t i = 0; i < real_.size(); ++i) real_[i] = gain * taps.values[i * taps.parts()];

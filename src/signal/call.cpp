@@ -26,15 +26,17 @@ Array Call::bring(const View& view, const Launch& launch) const {
   if (view.device() == launch.device && is_aligned(view)) return borrowed(view);
   // The caller's stream belongs to the signal's GPU, or if it has none to the launch's.
   const bool owns_stream = view.device() == signal_.device() || !signal_.device().is_gpu();
-  return copy_to(view, launch.device,
-                 view.device().is_gpu() ? (owns_stream ? execution_.stream : Stream{}) : launch.stream);
+  return copy_to(
+      view, launch.device,
+      view.device().is_gpu() ? (owns_stream ? execution_.stream : Stream{}) : launch.stream);
 }
 
 Array Call::send_home(const Array& result, const Launch& launch) const {
   if (result.device() == signal_.device()) return result;
   const Array on_host =
       result.device().is_gpu() ? copy_to(result, Device::cpu(), launch.stream) : result;
-  return signal_.device().is_gpu() ? copy_to(on_host, signal_.device(), execution_.stream) : on_host;
+  return signal_.device().is_gpu() ? copy_to(on_host, signal_.device(), execution_.stream)
+                                   : on_host;
 }
 
 Array Call::run(const Recipe& recipe,
@@ -43,7 +45,8 @@ Array Call::run(const Recipe& recipe,
   check_output_count(execution_.out, 1);
   const Array result = prepare_output(execution_, 0, recipe.shape, recipe.dtype, "signal", home);
   const auto bytes = static_cast<double>(signal_.bytes() + result.bytes());
-  const Device device = choose_device(execution_.device, home, {recipe.cpu_ns, recipe.gpu_ns, bytes});
+  const Device device =
+      choose_device(execution_.device, home, {recipe.cpu_ns, recipe.gpu_ns, bytes});
   const bool clashes =
       (may_overlap(signal_, result) && !(recipe.works_in_place && are_same(signal_, result))) ||
       (recipe.other_input != nullptr && may_overlap(*recipe.other_input, result));

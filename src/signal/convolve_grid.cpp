@@ -18,11 +18,13 @@ class LineByLine {
   LineByLine(const LineConvolution& along, int axis, const Extents& first, const Launch& launch)
       : along_(along), axis_(axis), first_(first), launch_(launch) {}
 
-  void add(const View& signal, const View& kernel, const MutableView& target, int across = 0) const {
+  void add(const View& signal, const View& kernel, const MutableView& target,
+           int across = 0) const {
     if (across == axis_) return add(signal, kernel, target, across + 1);
     if (across == target.rank()) {
       launch_.poll();
-      const Array part = Array::empty(target.shape(), target.dtype(), launch_.device, launch_.stream);
+      const Array part =
+          Array::empty(target.shape(), target.dtype(), launch_.device, launch_.stream);
       along_.run(signal, kernel, part, axis_, launch_);
       return add_to(Lines::of(target, across - 1), Lines::of(part, across - 1), 1, launch_);
     }
@@ -31,8 +33,8 @@ class LineByLine {
       const Index begin = std::max<Index>(shift, 0);
       const Index end = std::min(shift + signal.shape()[across], target.shape()[across]);
       if (begin >= end) continue;
-      add(slice(signal, across, begin - shift, end - shift), slice(kernel, across, index, index + 1),
-          slice(target, across, begin, end), across + 1);
+      add(slice(signal, across, begin - shift, end - shift),
+          slice(kernel, across, index, index + 1), slice(target, across, begin, end), across + 1);
     }
   }
 
@@ -44,12 +46,14 @@ class LineByLine {
 };
 
 MutableView part_of(MutableView view, const Extents& first, const Shape& shape) {
-  for (int axis = 0; axis < shape.size(); ++axis) view = slice(view, axis, first[axis], first[axis] + shape[axis]);
+  for (int axis = 0; axis < shape.size(); ++axis)
+    view = slice(view, axis, first[axis], first[axis] + shape[axis]);
   return view;
 }
 
 Lines as_one_line(const Array& array) {
-  return Lines::of({array.data(), array.dtype(), {array.size()}, {size_of(array.dtype())}, array.device()}, 0);
+  return Lines::of(
+      {array.data(), array.dtype(), {array.size()}, {size_of(array.dtype())}, array.device()}, 0);
 }
 
 /// With all axes but the first padded to the full result's, the arrays convolve as single lines.
@@ -74,12 +78,14 @@ bool convolve_as_one_line(const View& signal, const View& kernel, const MutableV
     return rows;
   };
   const Array result = rows_like(target);
-  const Array flags = convolve_by_fft(as_one_line(padded(signal)), as_one_line(padded(kernel)), as_one_line(result),
-                                      first[0] * (result.size() / result.shape()[0]), launch);
+  const Array flags =
+      convolve_by_fft(as_one_line(padded(signal)), as_one_line(padded(kernel)), as_one_line(result),
+                      first[0] * (result.size() / result.shape()[0]), launch);
   unsigned damage[2];
   copy(flags, MutableView(damage, {2}), launch.stream);
   if (damage[0] != 0 || damage[1] != 0) return false;
-  transfer(Lines::of(part_of(result, with_extent(first, 0, 0), target.shape()), last), Lines::of(target, last), launch);
+  transfer(Lines::of(part_of(result, with_extent(first, 0, 0), target.shape()), last),
+           Lines::of(target, last), launch);
   return true;
 }
 
@@ -96,10 +102,12 @@ void convolve_grid(const View& signal, const View& kernel, const MutableView& ta
                               is_complex(kernel.dtype()), method);
   // Roughly what one long transform costs, in passes over the result.
   constexpr Index most_lines = 6;
-  const bool prefers_one_line = method == Method::fft || (method == Method::automatic && kernel.size() > most_lines * length);
+  const bool prefers_one_line =
+      method == Method::fft || (method == Method::automatic && kernel.size() > most_lines * length);
   if (prefers_one_line && convolve_as_one_line(signal, kernel, target, first, launch)) return;
   clear(Lines::of(target, target.rank() - 1), launch);
-  const Array taps = along.is_direct() ? copy_to(kernel, Device::cpu(), launch.stream) : borrowed(kernel);
+  const Array taps =
+      along.is_direct() ? copy_to(kernel, Device::cpu(), launch.stream) : borrowed(kernel);
   LineByLine(along, axis, first, launch).add(signal, taps, target);
 }
 

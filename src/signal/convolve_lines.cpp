@@ -15,15 +15,17 @@ LineConvolution::LineConvolution(Index signal_length, Index kernel_length, Index
   constexpr Index preparation = 32;
   cpu_ns_ = Fir{.ratio = {.taps = kernel_length}}.cpu_ns_per_result() *
             static_cast<double>((count + preparation) * (is_complex ? 4 : 1));
-  if (method == Method::direct || (method == Method::automatic && kernel_length <= always_direct)) return;
-  const FftBlocks blocks = FftBlocks::choose(signal_length, kernel_length, first, count, is_complex);
+  if (method == Method::direct || (method == Method::automatic && kernel_length <= always_direct))
+    return;
+  const FftBlocks blocks =
+      FftBlocks::choose(signal_length, kernel_length, first, count, is_complex);
   if (method == Method::automatic && cpu_ns_ <= blocks.cpu_ns) return;
   cpu_ns_ = blocks.cpu_ns;
   error_reach_ = Index{2} << blocks.bits;
 }
 
-void LineConvolution::run(const View& signal, const View& kernel, const MutableView& target, int axis,
-                          const Launch& launch) const {
+void LineConvolution::run(const View& signal, const View& kernel, const MutableView& target,
+                          int axis, const Launch& launch) const {
   const auto for_all_channels = [&](const View& view) {
     return broadcast_to(view, with_extent(target.shape(), axis, view.shape()[axis]));
   };

@@ -11,12 +11,14 @@ namespace abreast::signal {
 class LineConvolution {
  public:
   /// For `count` results from `first` of the full convolution.
-  LineConvolution(Index signal_length, Index kernel_length, Index first, Index count, bool is_complex, Method method);
+  LineConvolution(Index signal_length, Index kernel_length, Index first, Index count,
+                  bool is_complex, Method method);
 
   /// For one real line.
   double cpu_ns() const { return cpu_ns_; }
   /// The signal and target are on the launch's device, and so is the kernel unless `is_direct`.
-  void run(const View& signal, const View& kernel, const MutableView& target, int axis, const Launch& launch) const;
+  void run(const View& signal, const View& kernel, const MutableView& target, int axis,
+           const Launch& launch) const;
   bool is_direct() const { return error_reach_ == 0; }
   /// How far beyond the kernel a sample's rounding errors may spread.
   Index error_reach() const { return error_reach_; }

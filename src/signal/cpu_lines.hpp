@@ -1,9 +1,12 @@
 // Moves of one line's values on a CPU.
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <type_traits>
 
+#include "lanes/lanes.hpp"
 #include "signal/lines.hpp"
 
 namespace abreast::inline ABREAST_TARGET {
@@ -25,12 +28,49 @@ void read_values(const signal::Line<Source>& line, Index begin, Index count, T* 
 }
 
 template <class T>
-void write_values(const T* __restrict values, Index count, const signal::Line<T>& line, Index begin) {
+void write_values(const T* __restrict values, Index count, const signal::Line<T>& line,
+                  Index begin) {
   T* const first = &line[begin];
   with_known_step(line.step, [&](auto step) {
     for (Index i = 0; i < count; ++i) first[i * step] = values[i];
   });
 }
+
+/// Writes results. Those that no cache can keep go around it, so that they are not read first.
+template <class T>
+class ResultWriter {
+ public:
+  /// `weave` lines are written as one.
+  ResultWriter(const signal::Lines& target, int weave)
+      : bypasses_(target.step == weave * Index{sizeof(T)} && target.length >= least_run &&
+                  target.size() * Index{sizeof(T)} >= least_bytes) {}
+  ResultWriter(const ResultWriter&) = delete;
+  ResultWriter& operator=(const ResultWriter&) = delete;
+  ~ResultWriter() {
+    if (bypasses_) hwy::FlushStream();
+  }
+
+  bool bypasses_cache() const { return bypasses_; }
+
+  void write(const T* values, Index count, const signal::Line<T>& line) const {
+    if (!bypasses_) return write_values(values, count, line, 0);
+    constexpr Index per_cache_line = 64 / sizeof(T);
+    T* const first = line.first;
+    const auto head = std::min<Index>(
+        -reinterpret_cast<std::uintptr_t>(first) / sizeof(T) % per_cache_line, count);
+    const Index end = count - (count - head) % per_cache_line;
+    std::copy_n(values, head, first);
+    for (Index i = head; i < end; i += width_of<Reals<T>>) {
+      hn::Stream(load<Reals<T>>(values + i), hn::ScalableTag<T>(), first + i);
+    }
+    std::copy(values + end, values + count, first + end);
+  }
+
+ private:
+  static constexpr Index least_run = 1024;
+  static constexpr Index least_bytes = 16 << 20;
+  bool bypasses_;
+};
 
 /// Asks the cache for a stretch of memory a little at a time, in between the arithmetic.
 class Prefetcher {

@@ -17,10 +17,12 @@ Array decimate_by_fir(const View& x, const DecimateOptions& options, const Shape
   const auto q = static_cast<int>(options.q);
   const int order = options.n.value_or(2 * low_pass_crossings * q);
   const auto taps = remembered({1.0 * order, 1.0 * q}, {}, [&] {
-    return read_taps("the filter", firwin({.numtaps = order + 1, .cutoff = {1.0 / q}, .width = {}}), 1, {});
+    return read_taps("the filter", firwin({.numtaps = order + 1, .cutoff = {1.0 / q}, .width = {}}),
+                     1, {});
   });
   const Fir fir = taps->fir(1, q, options.zero_phase ? order / 2 : 0);
-  return Call(x, execution).run(fir_recipe(fir, shape, filtered_type(x.dtype())),
+  return Call(x, execution)
+      .run(fir_recipe(fir, shape, filtered_type(x.dtype())),
            [&](const View& source, const MutableView& target, const Launch& launch) {
              run_fir(fir, {Lines::of(source, axis), Lines::of(target, axis)}, launch);
            });
@@ -35,17 +37,19 @@ Array decimate_by_iir(const View& x, const DecimateOptions& options, const Shape
     return LinearFilter::from_sections(cheby1(ripple_db, {.order = order, .cutoff = {cutoff}}), {});
   });
   std::optional<ZeroPhase> both_ways;
-  if (options.zero_phase) both_ways.emplace(*filter, x.shape(), axis, EdgePadding::odd, std::nullopt);
+  if (options.zero_phase)
+    both_ways.emplace(*filter, x.shape(), axis, EdgePadding::odd, std::nullopt);
   Recipe recipe = filter->recipe(x.shape(), filtered_type(x.dtype()));
   recipe.shape = shape;
   recipe.cpu_ns *= both_ways ? 2 : 1;
-  return Call(x, execution).run(recipe, [&](const View& source, const MutableView& target, const Launch& launch) {
-    const Lines signal = Lines::of(source, axis);
-    const Scratch smooth(signal, signal.length, recipe.dtype, launch);
-    both_ways ? both_ways->run(signal, smooth.lines(), launch)
-              : run_recursion(filter->cascade, {signal, smooth.lines()}, launch);
-    transfer(smooth.lines().every(options.q), Lines::of(target, axis), launch);
-  });
+  return Call(x, execution)
+      .run(recipe, [&](const View& source, const MutableView& target, const Launch& launch) {
+        const Lines signal = Lines::of(source, axis);
+        const Scratch smooth(signal, signal.length, recipe.dtype, launch);
+        both_ways ? both_ways->run(signal, smooth.lines(), launch)
+                  : run_recursion(filter->cascade, {signal, smooth.lines()}, launch);
+        transfer(smooth.lines().every(options.q), Lines::of(target, axis), launch);
+      });
 }
 
 }  // namespace

@@ -28,12 +28,18 @@ Filtered lfilter(const View& x, const LfilterOptions& options, const Execution& 
 }
 
 Filter::Filter(const SosfiltOptions& options)
-    : prepared_(named("Filter", [&] { return std::make_shared<Prepared>(Prepared::from_sections(options.sos, {})); })),
+    : prepared_(named(
+          "Filter",
+          [&] { return std::make_shared<Prepared>(Prepared::from_sections(options.sos, {})); })),
       axis_(options.axis),
       state_(host_copy_of(options.zi)) {}
 
 Filter::Filter(const LfilterOptions& options)
-    : prepared_(named("Filter", [&] { return std::make_shared<Prepared>(Prepared::from_polynomials(options.b, options.a, {})); })),
+    : prepared_(named("Filter",
+                      [&] {
+                        return std::make_shared<Prepared>(
+                            Prepared::from_polynomials(options.b, options.a, {}));
+                      })),
       axis_(options.axis),
       state_(host_copy_of(options.zi)) {}
 

@@ -25,15 +25,17 @@ Coefficients read_polynomials(std::string_view argument, const View& view, Strea
 
 void spread_to(std::string_view argument, Coefficients& polynomials, const Shape& batch) {
   if (polynomials.leading_shape() == batch) return;
-  polynomials.values = spread_rows(argument, polynomials.values, polynomials.leading_shape(), batch);
+  polynomials.values =
+      spread_rows(argument, polynomials.values, polynomials.leading_shape(), batch);
   polynomials.shape = with_axis(batch, batch.size(), polynomials.length());
 }
 
 /// Appends `length` coefficients of one polynomial, over `divisor`.
-void append_divided(const Coefficients& polynomials, Index row, Index length, std::complex<double> divisor,
-                    bool as_complex, std::vector<double>& values) {
+void append_divided(const Coefficients& polynomials, Index row, Index length,
+                    std::complex<double> divisor, bool as_complex, std::vector<double>& values) {
   for (Index i = 0; i < length; ++i) {
-    const auto number = i < polynomials.length() ? number_at(polynomials, row * polynomials.length() + i) : 0;
+    const auto number =
+        i < polynomials.length() ? number_at(polynomials, row * polynomials.length() + i) : 0;
     const auto quotient = as_complex ? number / divisor : number.real() / divisor.real();
     values.push_back(quotient.real());
     if (as_complex) values.push_back(quotient.imag());
@@ -43,7 +45,8 @@ void append_divided(const Coefficients& polynomials, Index row, Index length, st
 bool has_feedback(const Coefficients& a) {
   const Index row = a.length() * a.parts();
   for (auto first = a.values.begin(); first != a.values.end(); first += row) {
-    if (std::any_of(first + a.parts(), first + row, [](double value) { return value != 0; })) return true;
+    if (std::any_of(first + a.parts(), first + row, [](double value) { return value != 0; }))
+      return true;
   }
   return false;
 }
@@ -59,14 +62,16 @@ void run_feed_forward(const Fir& fir, const RecursionJob& job, const Launch& lau
   }
   if (!job.initial.exist()) return;
   add_to(job.target.cut(0, std::min(length, order)), job.initial.lines, 1, launch);
-  if (length < order) add_to(job.final.lines.cut(0, order - length), job.initial.lines.cut(length, order), 1, launch);
+  if (length < order)
+    add_to(job.final.lines.cut(0, order - length), job.initial.lines.cut(length, order), 1, launch);
 }
 
 }  // namespace
 
 LinearFilter LinearFilter::from_sections(const View& sos, Stream stream) {
   const Index sections = sos.rank() >= 2 ? sos.shape()[sos.rank() - 2] : 1;
-  if (sos.rank() == 0 || sos.shape()[sos.rank() - 1] != 6 || sos.size() == 0 || sections > max_sections) {
+  if (sos.rank() == 0 || sos.shape()[sos.rank() - 1] != 6 || sos.size() == 0 ||
+      sections > max_sections) {
     fail(ErrorKind::value, "sos has shape {}; allowed is (sections, 6), with 1 to {} sections",
          sos.shape().str(), max_sections);
   }
@@ -74,25 +79,32 @@ LinearFilter LinearFilter::from_sections(const View& sos, Stream stream) {
   for (Index row = 0; row < sos.size() / 6; ++row) {
     const std::complex<double> a0 = number_at(read, 6 * row + 3);
     if (a0 == 1.0) continue;
-    fail(ErrorKind::value, "sos[{}, 3] is {}; a section is b0, b1, b2, 1, a1, a2", row % sections, a0.real());
+    fail(ErrorKind::value, "sos[{}, 3] is {}; a section is b0, b1, b2, 1, a1, a2", row % sections,
+         a0.real());
   }
   const Shape batch = read.leading_shape(2);
-  return {true, batch, {static_cast<int>(sections), 2, read.is_complex, product(batch), std::move(read.values)}, {}};
+  return {true,
+          batch,
+          {static_cast<int>(sections), 2, read.is_complex, product(batch), std::move(read.values)},
+          {}};
 }
 
 LinearFilter LinearFilter::from_polynomials(const View& b_view, const View& a_view, Stream stream) {
   Coefficients b = read_polynomials("b", b_view, stream);
   Coefficients a = read_polynomials("a", a_view, stream);
-  const Shape batch = broadcast_shape(b.leading_shape(), a.leading_shape()).value_or(b.leading_shape());
+  const Shape batch =
+      broadcast_shape(b.leading_shape(), a.leading_shape()).value_or(b.leading_shape());
   spread_to("b", b, batch);
   spread_to("a", a, batch);
   const bool recurs = has_feedback(a);
   const Index length = std::max(a.length(), b.length());
   if (length - 1 > (recurs ? max_order : INT32_MAX)) {
-    fail(ErrorKind::value, "b and a have {} and {} coefficients; allowed are at most {}, unless a has one",
+    fail(ErrorKind::value,
+         "b and a have {} and {} coefficients; allowed are at most {}, unless a has one",
          b.length(), a.length(), max_order + 1);
   }
-  Cascade cascade{1, static_cast<int>(length - 1), a.is_complex || b.is_complex, product(batch), {}};
+  Cascade cascade{
+      1, static_cast<int>(length - 1), a.is_complex || b.is_complex, product(batch), {}};
   cascade.values.reserve(cascade.filters * cascade.section_size());
   for (Index row = 0; row < cascade.filters; ++row) {
     const std::complex<double> a0 = number_at(a, row * a.length());
@@ -107,7 +119,8 @@ LinearFilter LinearFilter::from_polynomials(const View& b_view, const View& a_vi
 
 Recipe LinearFilter::recipe(const Shape& shape, DType dtype) const {
   const double words = static_cast<double>(product(shape)) * size_of(dtype) / sizeof(float);
-  const double ns = taps ? taps->fir().cpu_ns_per_result() : 0.3 + 0.08 * cascade.sections * cascade.order;
+  const double ns =
+      taps ? taps->fir().cpu_ns_per_result() : 0.3 + 0.08 * cascade.sections * cascade.order;
   return {shape, dtype, words * ns, words * (0.003 + ns / 500), !taps};
 }
 
@@ -118,8 +131,8 @@ const Cascade& LinearFilter::cascade_for(const Shape& channels, Cascade& spread)
   return spread;
 }
 
-Filtered LinearFilter::apply(const View& x, int axis, const std::optional<View>& zi, bool keeps_state,
-                             const Execution& execution) const {
+Filtered LinearFilter::apply(const View& x, int axis, const std::optional<View>& zi,
+                             bool keeps_state, const Execution& execution) const {
   axis = resolve_axis(axis, x.rank());
   const Shape channels = without_axis(x.shape(), axis);
   Cascade spread;
@@ -127,7 +140,8 @@ Filtered LinearFilter::apply(const View& x, int axis, const std::optional<View>&
   const TapBank own_taps = taps ? taps->for_channels("b", channels) : TapBank();
 
   Shape state_shape = with_extent(x.shape(), axis, cascade.order);
-  if (has_sections && (zi || keeps_state)) state_shape = with_axis(state_shape, 0, cascade.sections);
+  if (has_sections && (zi || keeps_state))
+    state_shape = with_axis(state_shape, 0, cascade.sections);
   const int delay_axis = axis + (has_sections ? 1 : 0);
   if (zi && (zi->rank() != state_shape.size() || zi->shape()[delay_axis] != cascade.order ||
              (has_sections && zi->shape()[0] != cascade.sections) ||
@@ -135,7 +149,8 @@ Filtered LinearFilter::apply(const View& x, int axis, const std::optional<View>&
     fail(ErrorKind::value, "zi has shape {}; a signal of shape {} needs {}", zi->shape().str(),
          x.shape().str(), state_shape.str());
   }
-  const DType dtype = filtered_type(x.dtype(), cascade.is_complex || (zi && is_complex(zi->dtype())));
+  const DType dtype =
+      filtered_type(x.dtype(), cascade.is_complex || (zi && is_complex(zi->dtype())));
   const DType state_type = float_type(false, is_complex(dtype));
   const auto states_in = [&](const View& view) {
     return has_sections ? States::of(view, axis) : States{Lines::of(view, axis)};
@@ -145,23 +160,25 @@ Filtered LinearFilter::apply(const View& x, int axis, const std::optional<View>&
   Recipe plan = recipe(x.shape(), dtype);
   plan.other_input = zi ? &*zi : nullptr;
   Filtered filtered;
-  filtered.y = call.run(plan, [&](const View& source, const MutableView& target, const Launch& launch) {
-    RecursionJob job{Lines::of(source, axis), Lines::of(target, axis)};
-    Array given;
-    Array initial;
-    if (zi) {
-      given = call.bring(*zi, launch);
-      initial = converted(broadcast_to(given, state_shape), state_type, launch);
-      job.initial = states_in(initial);
-    }
-    Array final;
-    if (zi || keeps_state) {
-      final = Array::empty(state_shape, state_type, launch.device, launch.stream);
-      job.final = states_in(final);
-    }
-    taps ? run_feed_forward(own_taps.fir(), job, launch) : run_recursion(own_cascade, job, launch);
-    if (zi || keeps_state) filtered.zf = call.send_home(final, launch);
-  });
+  filtered.y =
+      call.run(plan, [&](const View& source, const MutableView& target, const Launch& launch) {
+        RecursionJob job{Lines::of(source, axis), Lines::of(target, axis)};
+        Array given;
+        Array initial;
+        if (zi) {
+          given = call.bring(*zi, launch);
+          initial = converted(broadcast_to(given, state_shape), state_type, launch);
+          job.initial = states_in(initial);
+        }
+        Array final;
+        if (zi || keeps_state) {
+          final = Array::empty(state_shape, state_type, launch.device, launch.stream);
+          job.final = states_in(final);
+        }
+        taps ? run_feed_forward(own_taps.fir(), job, launch)
+             : run_recursion(own_cascade, job, launch);
+        if (zi || keeps_state) filtered.zf = call.send_home(final, launch);
+      });
   return filtered;
 }
 

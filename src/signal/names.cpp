@@ -13,7 +13,7 @@ Extension parse_extension(std::string_view name) {
   static constexpr std::string_view names[] = {
       "constant",    "symmetric", "reflect", "edge",   "wrap",    "smooth", "antisymmetric",
       "antireflect", "line",      "mean",    "median", "maximum", "minimum"};
-  return parse_name<Extension>("the extension", name, names);
+  return parse_name<Extension>("mode or padtype", name, names);
 }
 
 FilterType parse_filter_type(std::string_view name) {

@@ -15,14 +15,18 @@ Index completed(const Ratio& ratio, Index taken) {
 }
 
 /// How many of the latest samples later results may read.
-Index kept_samples(const Ratio& ratio, Index taken) { return std::min(taken, dot_history(ratio.reach())); }
+Index kept_samples(const Ratio& ratio, Index taken) {
+  return std::min(taken, dot_history(ratio.reach()));
+}
 
 }  // namespace
 
 Resampler::Resampler(const ResamplerOptions& options)
-    : prepared_(named("Resampler", [&] {
-        return std::make_shared<Prepared>(options.up, options.down, options.window, Stream{});
-      })),
+    : prepared_(named("Resampler",
+                      [&] {
+                        return std::make_shared<Prepared>(options.up, options.down, options.window,
+                                                          Stream{});
+                      })),
       axis_(options.axis) {}
 
 Array Resampler::operator()(const View& block, const Execution& execution) {
@@ -31,13 +35,16 @@ Array Resampler::operator()(const View& block, const Execution& execution) {
     const RateChange change = prepared_->for_channels(without_axis(block.shape(), axis));
     const Fir fir = change.fir();
     const DType dtype = change.result_type(block.dtype());
-    if (state_ && (state_->recent.rank() != block.rank() ||
-                   with_extent(state_->recent.shape(), axis, block.shape()[axis]) != block.shape())) {
+    if (state_ &&
+        (state_->recent.rank() != block.rank() ||
+         with_extent(state_->recent.shape(), axis, block.shape()[axis]) != block.shape())) {
       fail(ErrorKind::value, "block has shape {}; it needs the channels of those before, {}",
-           block.shape().str(), without_axis(state_->recent.shape(), resolve_axis(axis_, state_->recent.rank())).str());
+           block.shape().str(),
+           without_axis(state_->recent.shape(), resolve_axis(axis_, state_->recent.rank())).str());
     }
     if (state_ && state_->recent.dtype() != dtype) {
-      fail(ErrorKind::type, "block gives {}; those before gave {}", name(dtype), name(state_->recent.dtype()));
+      fail(ErrorKind::type, "block gives {}; those before gave {}", name(dtype),
+           name(state_->recent.dtype()));
     }
     if (state_ && state_->recent.device() != block.device()) state_ = state();
     if (state_) state_->recent.share_with(execution.stream);
@@ -48,17 +55,21 @@ Array Resampler::operator()(const View& block, const Execution& execution) {
     const Shape shape = with_extent(block.shape(), axis, completed(fir.ratio, taken) - first);
     const Call call(block, execution);
     Array recent;
-    Array result = call.run(fir_recipe(fir, shape, dtype), [&](const View& source, const MutableView& target, const Launch& launch) {
+    Array result = call.run(fir_recipe(fir, shape, dtype), [&](const View& source,
+                                                               const MutableView& target,
+                                                               const Launch& launch) {
       const Lines fresh = Lines::of(source, axis);
       const Index old = state_ ? state_->recent.shape()[axis] : 0;
       const Scratch scratch(fresh, old + fresh.length, dtype, launch);
       const Lines& joined = scratch.lines();
-      if (state_) transfer(Lines::of(call.bring(state_->recent, launch), axis), joined.cut(0, old), launch);
+      if (state_)
+        transfer(Lines::of(call.bring(state_->recent, launch), axis), joined.cut(0, old), launch);
       transfer(fresh, joined.cut(old, joined.length), launch);
       run_fir(fir, {joined, Lines::of(target, axis), first, before - old}, launch);
 
       const Index kept = kept_samples(fir.ratio, taken);
-      recent = Array::empty(with_extent(block.shape(), axis, kept), dtype, launch.device, launch.stream);
+      recent =
+          Array::empty(with_extent(block.shape(), axis, kept), dtype, launch.device, launch.stream);
       transfer(joined.cut(joined.length - kept, joined.length), Lines::of(recent, axis), launch);
       recent = call.send_home(recent, launch);
     });
@@ -78,9 +89,13 @@ Array Resampler::flush(const Execution& execution) {
     const Index first = completed(fir.ratio, taken);
     const Index first_sample = taken - recent.shape()[axis];
     const Shape shape = with_extent(recent.shape(), axis, change.result_count(taken) - first);
-    Array result = Call(recent, execution).run(fir_recipe(fir, shape, recent.dtype()),
+    Array result =
+        Call(recent, execution)
+            .run(fir_recipe(fir, shape, recent.dtype()),
                  [&](const View& source, const MutableView& target, const Launch& launch) {
-                   run_fir(fir, {Lines::of(source, axis), Lines::of(target, axis), first, first_sample}, launch);
+                   run_fir(fir,
+                           {Lines::of(source, axis), Lines::of(target, axis), first, first_sample},
+                           launch);
                  });
     reset();
     return result;
@@ -100,7 +115,8 @@ void Resampler::restore(const State& state) {
     const Index kept = kept_samples(prepared_->fir().ratio, state.taken);
     if (recent.shape()[resolve_axis(axis_, recent.rank())] != kept ||
         recent.dtype() != prepared_->result_type(recent.dtype())) {
-      fail(ErrorKind::value, "the state has {} samples of shape {} after {}; this resampler keeps {} floats",
+      fail(ErrorKind::value,
+           "the state has {} samples of shape {} after {}; this resampler keeps {} floats",
            name(recent.dtype()), recent.shape().str(), state.taken, kept);
     }
     state_ = {copy_to(recent, Device::cpu(), recent.stream()), state.taken};

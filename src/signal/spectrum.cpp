@@ -19,13 +19,14 @@ namespace {
 
 /// As one period of itself, which suits spectra.
 std::shared_ptr<const std::vector<double>> periodic(const Window& window, Index length) {
-  return remembered({static_cast<double>(window.kind), window.beta, static_cast<double>(length)}, {}, [&] {
-    std::vector<double> weights(length, 1);
-    for (Index i = 0; i < length && length > 1; ++i) {
-      weights[i] = window.at(2 * static_cast<double>(i) / static_cast<double>(length) - 1);
-    }
-    return weights;
-  });
+  return remembered(
+      {static_cast<double>(window.kind), window.beta, static_cast<double>(length)}, {}, [&] {
+        std::vector<double> weights(length, 1);
+        for (Index i = 0; i < length && length > 1; ++i) {
+          weights[i] = window.at(2 * static_cast<double>(i) / static_cast<double>(length) - 1);
+        }
+        return weights;
+      });
 }
 
 int bits_of(const SpectrumOptions& options) { return std::countr_zero<unsigned>(options.nperseg); }
@@ -41,8 +42,10 @@ std::pair<int, int> bins_of(const SpectrumOptions& options, const Array& signal)
 Spectrum::Spectrum(const SpectrumOptions& options) : options_(options) {
   constexpr int least = 16;
   constexpr int most = 1 << 20;
-  if (options.nperseg < least || options.nperseg > most || !std::has_single_bit<unsigned>(options.nperseg)) {
-    fail(ErrorKind::value, "Spectrum: nperseg is {}; allowed are the powers of two from {} to {}", options.nperseg, least, most);
+  if (options.nperseg < least || options.nperseg > most ||
+      !std::has_single_bit<unsigned>(options.nperseg)) {
+    fail(ErrorKind::value, "Spectrum: nperseg is {}; allowed are the powers of two from {} to {}",
+         options.nperseg, least, most);
   }
   if (!(options.fs > 0 && std::isfinite(options.fs))) {
     fail(ErrorKind::value, "Spectrum: fs is {}; it must be positive", options.fs);
@@ -52,13 +55,21 @@ Spectrum::Spectrum(const SpectrumOptions& options) : options_(options) {
 void Spectrum::add(const View& block, const Execution& execution) {
   named("Spectrum", [&] {
     const int axis = resolve_axis(options_.axis, block.rank());
-    const bool is_first = !is_started_;
-    if (!is_first && (block.rank() != pending_.rank() || is_complex(block.dtype()) != is_complex(pending_.dtype()) ||
-                      with_extent(pending_.shape(), axis, block.shape()[axis]) != block.shape())) {
-      fail(ErrorKind::value, "block is {} of shape {}; it needs the channels of those before, and to be {}",
-           name(block.dtype()), block.shape().str(), is_complex(pending_.dtype()) ? "complex" : "real");
+    if (execution.device.is_gpu()) {
+      fail(ErrorKind::value, "device is '{}'; a spectrum is computed on the CPU",
+           execution.device.str());
     }
-    const DType dtype = is_first ? filtered_type(block.dtype()) : wider_type(block.dtype(), pending_.dtype());
+    const bool is_first = !is_started_;
+    if (!is_first && (block.rank() != pending_.rank() ||
+                      is_complex(block.dtype()) != is_complex(pending_.dtype()) ||
+                      with_extent(pending_.shape(), axis, block.shape()[axis]) != block.shape())) {
+      fail(ErrorKind::value,
+           "block is {} of shape {}; it needs the channels of those before, and to be {}",
+           name(block.dtype()), block.shape().str(),
+           is_complex(pending_.dtype()) ? "complex" : "real");
+    }
+    const DType dtype =
+        is_first ? filtered_type(block.dtype()) : wider_type(block.dtype(), pending_.dtype());
     Interruption interruption(execution);
     const Launch launch{Device::cpu(), {}, &interruption};
     const Array source = Call(block, execution).bring(block, launch);
@@ -74,13 +85,17 @@ void Spectrum::add(const View& block, const Execution& execution) {
     sums_.resize(joined.channels() * options_.nperseg);
     if (segments > 0) {
       std::vector<double> sums = sums_;
-      dispatch(PowerPlan{joined, *periodic(options_.window, options_.nperseg), bits_of(options_), segments, sums}, launch);
+      dispatch_to_cpu(PowerPlan{joined, *periodic(options_.window, options_.nperseg),
+                                bits_of(options_), segments, sums},
+                      launch);
       sums_ = std::move(sums);
     }
     segments_ += segments;
-    pending_ = Array::empty(with_extent(block.shape(), axis, joined.length - segments * hop), dtype);
+    pending_ =
+        Array::empty(with_extent(block.shape(), axis, joined.length - segments * hop), dtype);
     is_started_ = true;
-    transfer(joined.cut(segments * hop, joined.length), Lines::of(pending_, axis), {Device::cpu(), {}});
+    transfer(joined.cut(segments * hop, joined.length), Lines::of(pending_, axis),
+             {Device::cpu(), {}});
   });
 }
 
@@ -100,9 +115,11 @@ Array Spectrum::density() const {
   const int size = options_.nperseg;
   const auto window = periodic(options_.window, segments_ > 0 ? size : pending.length);
   std::vector<double> sums = sums_;
-  if (segments_ == 0) dispatch(PowerPlan{pending, *window, bits_of(options_), 1, sums}, {Device::cpu(), {}});
-  const double scale = 1 / (options_.fs * static_cast<double>(std::max<Index>(segments_, 1)) *
-                            std::inner_product(window->begin(), window->end(), window->begin(), 0.0));
+  if (segments_ == 0)
+    dispatch_to_cpu(PowerPlan{pending, *window, bits_of(options_), 1, sums}, {Device::cpu(), {}});
+  const double scale =
+      1 / (options_.fs * static_cast<double>(std::max<Index>(segments_, 1)) *
+           std::inner_product(window->begin(), window->end(), window->begin(), 0.0));
 
   const auto [first, count] = bins_of(options_, pending_);
   Array result = Array::empty(with_extent(pending_.shape(), axis, count), DType::float64);

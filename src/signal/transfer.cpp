@@ -74,6 +74,8 @@ void with_close_samples(const Lines& source, const Lines& target, DType dtype, c
   });
 }
 
-DType channel_type(const Lines& lines) { return float_type(is_single(lines.dtype), lines.parts == 2); }
+DType channel_type(const Lines& lines) {
+  return float_type(is_single(lines.dtype), lines.parts == 2);
+}
 
 }  // namespace abreast::signal

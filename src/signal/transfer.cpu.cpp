@@ -1,10 +1,10 @@
 // A task copies a tile of lines and samples that fits the cache, transposing it where it can.
+#include "signal/transfer.hpp"
 #include "core/real_types.hpp"
 #include "core/target.hpp"
 #include "core/threads.hpp"
 #include "lanes/cpu_rearrange.hpp"
 #include "signal/cpu_lines.hpp"
-#include "signal/transfer.hpp"
 #include "signal/types.hpp"
 
 namespace abreast {

@@ -37,8 +37,10 @@ struct Transfer {
     const int sample_bits = tile_bits - line_bits;
     const Index first_line = Index{block.x() % tiles_across} << line_bits;
     const Index begin = Index{block.x() / tiles_across} << sample_bits;
-    const auto lines = static_cast<int>(std::min<Index>(plan.target.count - first_line, 1 << line_bits));
-    const auto samples = static_cast<int>(std::min<Index>(plan.target.length - begin, 1 << sample_bits));
+    const auto lines =
+        static_cast<int>(std::min<Index>(plan.target.count - first_line, 1 << line_bits));
+    const auto samples =
+        static_cast<int>(std::min<Index>(plan.target.length - begin, 1 << sample_bits));
     if (const int line = block.thread(); line < lines) {
       tile.source_offsets[line] = plan.source.offset(first_line + line) + begin * plan.source.step;
       tile.target_offsets[line] = plan.target.offset(first_line + line) + begin * plan.target.step;
@@ -61,9 +63,11 @@ struct Transfer {
       // All loads come first, so that they are in flight together.
       Source loaded[(1 << tile_bits) / threads];
       for_each_value(source_is_woven, [&](int turn, int line, int sample, bool exists) {
-        loaded[turn] = exists && plan.source.data != nullptr
-                           ? *reinterpret_cast<const Source*>(plan.source.data + tile.source_offsets[line] + sample * plan.source.step)
-                           : Source{};
+        loaded[turn] =
+            exists && plan.source.data != nullptr
+                ? *reinterpret_cast<const Source*>(plan.source.data + tile.source_offsets[line] +
+                                                   sample * plan.source.step)
+                : Source{};
       });
       for_each_value(source_is_woven, [&](int turn, int line, int sample, bool /*exists*/) {
         value_at(line, sample) = static_cast<double>(loaded[turn]);

@@ -17,12 +17,14 @@ Index usual_padding(const Cascade& cascade) {
     const auto zeros_in = [&](int column) {
       int zeros = 0;
       for (int section = 0; section < cascade.sections; ++section) {
-        const auto parts = cascade.filter(filter).subspan((6 * section + column) * cascade.parts(), cascade.parts());
+        const auto parts = cascade.filter(filter).subspan((6 * section + column) * cascade.parts(),
+                                                          cascade.parts());
         zeros += parts.front() == 0 && parts.back() == 0 ? 1 : 0;
       }
       return zeros;
     };
-    longest = std::max<Index>(longest, 2 * cascade.sections + 1 - std::min(zeros_in(2), zeros_in(5)));
+    longest =
+        std::max<Index>(longest, 2 * cascade.sections + 1 - std::min(zeros_in(2), zeros_in(5)));
   }
   return 3 * longest;
 }
@@ -32,7 +34,8 @@ std::vector<double> steady_states_of(const Cascade& cascade) {
   const Shape shape = {cascade.sections, 6};
   std::vector<double> states;
   for (Index filter = 0; filter < cascade.filters; ++filter) {
-    const Array zi = sosfilt_zi({cascade.filter(filter).data(), dtype, shape, contiguous_strides(shape, dtype)});
+    const Array zi =
+        sosfilt_zi({cascade.filter(filter).data(), dtype, shape, contiguous_strides(shape, dtype)});
     const auto* const values = static_cast<const double*>(zi.data());
     states.insert(states.end(), values, values + zi.size() * cascade.parts());
   }
@@ -48,8 +51,9 @@ ZeroPhase::ZeroPhase(const LinearFilter& filter, const Shape& shape, int axis, E
                                                 : Extension::edge),
       padding_(padtype == EdgePadding::none ? 0 : padlen.value_or(usual_padding(filter.cascade))) {
   if (padding_ < 0 || padding_ >= shape[axis]) {
-    fail(ErrorKind::value, "padlen is {}; it must be 0 or more, and less than the signal's length, {}",
-         padding_, shape[axis]);
+    fail(ErrorKind::value,
+         "padlen is {}; it must be 0 or more, and less than the signal's length, {}", padding_,
+         shape[axis]);
   }
   Cascade spread;
   cascade_ = filter.cascade_for(without_axis(shape, axis), spread);
@@ -63,11 +67,15 @@ void ZeroPhase::run(const Lines& signal, const Lines& result, const Launch& laun
     const double one = 1;
     const Scratch head(source, padding_, dtype, launch);
     const Scratch tail(source, padding_, dtype, launch);
-    run_fir({.ratio = {}, .real_taps = {&one, 1}}, {source, head.lines(), 0, padding_, extension_}, launch);
-    run_fir({.ratio = {}, .real_taps = {&one, 1}}, {source, tail.lines(), source.length, 0, extension_}, launch);
+    run_fir({.ratio = {}, .real_taps = {&one, 1}}, {source, head.lines(), 0, padding_, extension_},
+            launch);
+    run_fir({.ratio = {}, .real_taps = {&one, 1}},
+            {source, tail.lines(), source.length, 0, extension_}, launch);
 
-    const StateScratch memory[] = {{source, cascade_.sections, 2, launch}, {source, cascade_.sections, 2, launch}};
-    // Each part starts as the last one ended, and the first as if its first sample had lasted for ever.
+    const StateScratch memory[] = {{source, cascade_.sections, 2, launch},
+                                   {source, cascade_.sections, 2, launch}};
+    // Each part starts as the last one ended, and the first as if its first sample had lasted for
+    // ever.
     const auto run_in_turn = [&](std::initializer_list<std::pair<Lines, Lines>> parts) {
       int turn = 0;
       for (const auto& part : parts) {
@@ -75,14 +83,22 @@ void ZeroPhase::run(const Lines& signal, const Lines& result, const Launch& laun
         if (from.length == 0) continue;
         const States& initial = memory[turn % 2].states();
         if (turn++ == 0) {
-          dispatch(StateMapPlan{{from.cut(0, 1)}, initial, 1, cascade_.sections, steady_states_, cascade_.is_complex}, launch);
+          dispatch(StateMapPlan{{from.cut(0, 1)},
+                                initial,
+                                1,
+                                cascade_.sections,
+                                steady_states_,
+                                cascade_.is_complex},
+                   launch);
         }
         const bool is_last = &part + 1 == parts.end();
-        run_recursion(cascade_, {from, to, initial, is_last ? States{} : memory[turn % 2].states()}, launch);
+        run_recursion(cascade_, {from, to, initial, is_last ? States{} : memory[turn % 2].states()},
+                      launch);
       }
     };
     run_in_turn({{head.lines(), head.lines()}, {source, target}, {tail.lines(), tail.lines()}});
-    run_in_turn({{tail.lines().reversed(), tail.lines().reversed()}, {target.reversed(), target.reversed()}});
+    run_in_turn({{tail.lines().reversed(), tail.lines().reversed()},
+                 {target.reversed(), target.reversed()}});
   });
 }
 
@@ -94,9 +110,10 @@ Array sosfiltfilt(const View& x, const SosfiltfiltOptions& options, const Execut
     Recipe recipe = filter.recipe(x.shape(), filtered_type(x.dtype(), filter.cascade.is_complex));
     recipe.cpu_ns *= 2;
     recipe.gpu_ns *= 2;
-    return Call(x, execution).run(recipe, [&](const View& source, const MutableView& target, const Launch& launch) {
-      both_ways.run(Lines::of(source, axis), Lines::of(target, axis), launch);
-    });
+    return Call(x, execution)
+        .run(recipe, [&](const View& source, const MutableView& target, const Launch& launch) {
+          both_ways.run(Lines::of(source, axis), Lines::of(target, axis), launch);
+        });
   });
 }
 

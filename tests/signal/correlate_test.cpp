@@ -28,7 +28,8 @@ class Correlation : public SignalTest {
   Array convolve(const Rows& x, const Rows& h, DType dtype, Mode mode, Method method) {
     const Array in2 = array_of(h, dtype, device());
     return run(x, dtype, [&](const View& signal, const Execution& execution) {
-      return signal::convolve(signal, {.in2 = in2, .mode = mode, .method = method, .axis = 1}, execution);
+      return signal::convolve(signal, {.in2 = in2, .mode = mode, .method = method, .axis = 1},
+                              execution);
     });
   }
 };
@@ -41,11 +42,19 @@ TEST_P(Correlation, SmokeModesAndMethods) {
     const int taps = between(random(), 1, 200);
     const Rows x = noise(2, length, dtype, random());
     const Rows h = noise(trial % 7 % 2 + 1, taps, dtype, random());
-    const int first = mode == Mode::full ? 0 : mode == Mode::same ? (taps - 1) / 2 : std::min(length, taps) - 1;
-    const int count = mode == Mode::full ? length + taps - 1 : mode == Mode::same ? length : std::abs(length - taps) + 1;
+    const int first = mode == Mode::full   ? 0
+                      : mode == Mode::same ? (taps - 1) / 2
+                                           : std::min(length, taps) - 1;
+    const int count = mode == Mode::full   ? length + taps - 1
+                      : mode == Mode::same ? length
+                                           : std::abs(length - taps) + 1;
     EXPECT_LT(error_of(convolve(x, h, dtype, mode, trial < 12 ? Method::fft : Method::direct),
-                       each_row(x, [&](const Row& row, auto channel) { return plain_fir(row, h[channel % h.size()], count, 1, 1, first); })),
-              bound(dtype)) << trial;
+                       each_row(x,
+                                [&](const Row& row, auto channel) {
+                                  return plain_fir(row, h[channel % h.size()], count, 1, 1, first);
+                                })),
+              bound(dtype))
+        << trial;
   }
 }
 
@@ -62,15 +71,19 @@ TEST_P(Correlation, LongKernelsTakeSeveralTrips) {
       h[delay] = delay == 0 ? 1 : -0.25;
       for (std::size_t n = 0; n < x[0].size(); ++n) expected[n + delay] += h[delay] * x[0][n];
     }
-    EXPECT_LT(error_of(convolve(x, {h}, dtype, Mode::full, Method::automatic), {expected}), bound(dtype)) << bits;
+    EXPECT_LT(error_of(convolve(x, {h}, dtype, Mode::full, Method::automatic), {expected}),
+              bound(dtype))
+        << bits;
   }
 }
 
 TEST_P(Correlation, NanStaysWithinTheKernel) {
   Rows x = noise(1, 20'000, DType::float32, random());
   x[0][8100] = std::nan("");
-  const Row y = rows_of(convolve(x, noise(1, 300, DType::float32, random()), DType::float32, Mode::full, Method::fft))[0];
-  for (int m = 0; m < std::ssize(y); ++m) ASSERT_EQ(std::isnan(y[m].real()), m >= 8100 && m < 8400) << m;
+  const Row y = rows_of(convolve(x, noise(1, 300, DType::float32, random()), DType::float32,
+                                 Mode::full, Method::fft))[0];
+  for (int m = 0; m < std::ssize(y); ++m)
+    ASSERT_EQ(std::isnan(y[m].real()), m >= 8100 && m < 8400) << m;
 }
 
 TEST_P(Correlation, NormalizedSurvivesOffsetsAndSilence) {
@@ -84,31 +97,40 @@ TEST_P(Correlation, NormalizedSurvivesOffsetsAndSilence) {
       const Array y = run(x, dtype, [&](const View& signal, const Execution& execution) {
         return signal::normalized_correlate(signal, {.pattern = only_row(held)}, execution);
       });
-      EXPECT_LT(error_of(y, each_row(x, [&](const Row& row, auto) {
-        Row expected(row.size() - length + 1);
-        for (std::size_t at = 0; at < expected.size(); ++at) expected[at] = plain_pearson(&row[at], pattern[0]);
-        return expected;
-      })), is_single(dtype) ? 1e-6 : 1e-10);
+      EXPECT_LT(error_of(y, each_row(x,
+                                     [&](const Row& row, auto) {
+                                       Row expected(row.size() - length + 1);
+                                       for (std::size_t at = 0; at < expected.size(); ++at)
+                                         expected[at] = plain_pearson(&row[at], pattern[0]);
+                                       return expected;
+                                     })),
+                is_single(dtype) ? 1e-6 : 1e-10);
     }
   }
 }
 
 TEST_P(Correlation, SmokePearsonOfEveryPair) {
   int trial = 0;
-  for (const auto& [series, length] : {std::pair(3, 2500), {40, 300}, {5, 1030}, {18, 2}, {200, 37}, {70, 20}}) {
+  for (const auto& [series, length] :
+       {std::pair(3, 2500), {40, 300}, {5, 1030}, {18, 2}, {200, 37}, {70, 20}}) {
     const DType dtype = signal_types[trial++ % 4];
     Rows x = noise(series, length, dtype, random());
     for (Number& value : x[0]) value += 1000;
     const Rows y = trial % 3 == 0 ? noise(series + 2, length, dtype, random()) : x;
     const Array held = array_of(y, dtype);
     const Array r = run(x, dtype, [&](const View& signal, const Execution& execution) {
-      return signal::pearson(signal, {.y = trial % 3 == 0 ? std::optional<View>(held) : std::nullopt}, execution);
+      return signal::pearson(
+          signal, {.y = trial % 3 == 0 ? std::optional<View>(held) : std::nullopt}, execution);
     });
-    EXPECT_LT(error_of(r, each_row(x, [&](const Row& row, auto) {
-      Row expected(y.size());
-      for (std::size_t other = 0; other < y.size(); ++other) expected[other] = plain_pearson(row.data(), y[other]);
-      return expected;
-    })), is_single(dtype) ? 2e-6 : 1e-12) << trial;
+    EXPECT_LT(error_of(r, each_row(x,
+                                   [&](const Row& row, auto) {
+                                     Row expected(y.size());
+                                     for (std::size_t other = 0; other < y.size(); ++other)
+                                       expected[other] = plain_pearson(row.data(), y[other]);
+                                     return expected;
+                                   })),
+              is_single(dtype) ? 2e-6 : 1e-12)
+        << trial;
   }
 }
 

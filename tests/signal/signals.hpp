@@ -59,7 +59,8 @@ inline Rows rows_of(const View& view) {
   Rows rows;
   with_number_type(view.dtype(), [&]<class T>(T) {
     const T* const values = static_cast<const T*>(host.data());
-    for (std::int64_t at = 0; at < view.size(); at += length) rows.emplace_back(values + at, values + at + length);
+    for (std::int64_t at = 0; at < view.size(); at += length)
+      rows.emplace_back(values + at, values + at + length);
   });
   return rows;
 }
@@ -97,7 +98,8 @@ inline Row plain_fir(const Row& x, const Row& h, std::int64_t count, std::int64_
   Row y(count);
   for (std::int64_t m = 0; m < count; ++m) {
     const std::int64_t time = m * down + delay;
-    for (std::int64_t n = std::min(time / up, std::ssize(x) - 1); n >= 0 && time - n * up < std::ssize(h); --n) {
+    for (std::int64_t n = std::min(time / up, std::ssize(x) - 1);
+         n >= 0 && time - n * up < std::ssize(h); --n) {
       y[m] += h[time - n * up] * x[n];
     }
   }
@@ -115,7 +117,8 @@ inline Row plain_recursion(const Row& x, const Row& b, const Row& a) {
 
 inline Row plain_cascade(Row x, const Rows& sos) {
   for (const Row& section : sos) {
-    x = plain_recursion(x, {section.begin(), section.begin() + 3}, {section.begin() + 3, section.end()});
+    x = plain_recursion(x, {section.begin(), section.begin() + 3},
+                        {section.begin() + 3, section.end()});
   }
   return x;
 }
@@ -148,7 +151,9 @@ class SignalTest : public OnEveryBackEnd {
   Random& random() { return random_; }
 
  private:
-  std::string_view instruction_set() const { return device().is_gpu() ? instruction_sets().front() : GetParam(); }
+  std::string_view instruction_set() const {
+    return device().is_gpu() ? instruction_sets().front() : GetParam();
+  }
 
   Random random_{4};
 };

@@ -1,4 +1,5 @@
-// Filter design, as in SciPy. Every result is a float64 array on the host.
+// Filter design, as in SciPy. Every result is on the host, and float64 unless it comes from complex
+// coefficients.
 //
 // Frequencies are in the units of `fs`, the sample rate. Its default of 2 makes them fractions of
 // the Nyquist frequency.

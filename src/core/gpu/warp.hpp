@@ -28,7 +28,9 @@ ABREAST_INLINE bool is_packet_aligned(const T* address) {
 ABREAST_INLINE void warp_barrier(const Block& /*block*/) { __syncwarp(); }
 
 /// Whether any thread of the warp passed true. All of them must call this.
-ABREAST_INLINE bool warp_any(const Block& /*block*/, bool vote) { return __any_sync(~0U, vote) != 0; }
+ABREAST_INLINE bool warp_any(const Block& /*block*/, bool vote) {
+  return __any_sync(~0U, vote) != 0;
+}
 
 /// The `value` of another thread of the warp. All of them must call this.
 template <class V>
@@ -45,6 +47,11 @@ ABREAST_INLINE V from_lane(const Block& /*block*/, V value, int lane) {
 template <class V>
 ABREAST_INLINE void copy_to_shared(V* shared, const V* global) {
   __pipeline_memcpy_async(shared, global, sizeof(V));
+}
+
+/// Asks the second cache for the line that holds `global`.
+ABREAST_INLINE void prefetch(const void* global) {
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(global));
 }
 
 /// Waits for this thread's copies.
@@ -78,6 +85,8 @@ template <class V>
 void copy_to_shared(V* shared, const V* global) {
   std::memcpy(shared, global, sizeof(V));
 }
+
+inline void prefetch(const void* /*global*/) {}
 
 inline void finish_copies() {}
 

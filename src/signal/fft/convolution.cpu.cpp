@@ -32,39 +32,44 @@ class Transform {
         items_(aligned<Item>(memory_)) {}
 
   void read(const signal::FftOperand& operand, Index unit) const {
-    for_each_piece<const T>(operand, unit, [&](const signal::BlockPart<const T>& part, int first, T* spare, L* values) {
-      const int begin = std::clamp(part.begin - first, 0, piece);
-      const int end = std::clamp(part.end - first, begin, piece);
-      const T* samples = part.line.first + first;
-      if (end - begin < piece || part.line.step != 1) {
-        samples = spare;
-        std::fill_n(spare, piece, T{0});
-        if (begin < end) read_values(part.line, first + begin, end - begin, spare + begin);
-      }
-      Mask<L> all_finite = is_finite(splat<L>(0));
-      for (int i = 0; i < piece / lanes; ++i) {
-        const L value = load<L>(samples + i * lanes);
-        all_finite = both(all_finite, is_finite(value));
-        values[2 * i] = keep_if(is_finite(value), value);
-      }
-      if (!hn::AllTrue(hn::DFromV<L>(), all_finite)) std::atomic_ref(*operand.damage).store(1);
-    });
+    for_each_piece<const T>(
+        operand, unit, [&](const signal::BlockPart<const T>& part, int first, T* spare, L* values) {
+          const int begin = std::clamp(part.begin - first, 0, piece);
+          const int end = std::clamp(part.end - first, begin, piece);
+          const T* samples = part.line.first + first;
+          if (end - begin < piece || part.line.step != 1) {
+            samples = spare;
+            std::fill_n(spare, piece, T{0});
+            if (begin < end) read_values(part.line, first + begin, end - begin, spare + begin);
+          }
+          Mask<L> all_finite = is_finite(splat<L>(0));
+          for (int i = 0; i < piece / lanes; ++i) {
+            const L value = load<L>(samples + i * lanes);
+            all_finite = both(all_finite, is_finite(value));
+            values[2 * i] = keep_if(is_finite(value), value);
+          }
+          if (!hn::AllTrue(hn::DFromV<L>(), all_finite)) std::atomic_ref(*operand.damage).store(1);
+        });
   }
 
   void write(const signal::FftOperand& operand, Index unit) const {
-    for_each_piece<T>(operand, unit, [&](const signal::BlockPart<T>& part, int first, T* spare, const L* values) {
-      const int begin = std::clamp(part.begin - first, 0, piece);
-      const int end = std::clamp(part.end - first, begin, piece);
-      if (begin == end) return;
-      T* const samples = end - begin < piece || part.line.step != 1 ? spare : part.line.first + first;
-      for (int i = 0; i < piece / lanes; ++i) store(values[2 * i], samples + i * lanes);
-      if (samples == spare) write_values(spare + begin, end - begin, part.line, first + begin);
-    });
+    for_each_piece<T>(
+        operand, unit, [&](const signal::BlockPart<T>& part, int first, T* spare, const L* values) {
+          const int begin = std::clamp(part.begin - first, 0, piece);
+          const int end = std::clamp(part.end - first, begin, piece);
+          if (begin == end) return;
+          T* const samples =
+              end - begin < piece || part.line.step != 1 ? spare : part.line.first + first;
+          for (int i = 0; i < piece / lanes; ++i) store(values[2 * i], samples + i * lanes);
+          if (samples == spare) write_values(spare + begin, end - begin, part.line, first + begin);
+        });
   }
 
   /// Leaves the spectrum in the items, in an order of its own.
   void make_spectrum() const { descend<false>(0, bits_, signal::root_node, nullptr); }
-  void convolve(const Transform& spectrum) const { descend<true>(0, bits_, signal::root_node, spectrum.items_); }
+  void convolve(const Transform& spectrum) const {
+    descend<true>(0, bits_, signal::root_node, spectrum.items_);
+  }
 
  private:
   static constexpr int piece = 256;
@@ -83,7 +88,7 @@ class Transform {
 
   template <class Value>
   void for_each_piece(const signal::FftOperand& operand, Index unit, const auto& visit) const {
-    const signal::BlockPart<Value> parts[] = {operand.part<Value>(unit, 0), operand.part<Value>(unit, 1)};
+    const signal::BlockParts<Value> parts = operand.parts<Value>(unit);
     share((1 << bits_) / piece, piece / 2.0, [&](Index begin, Index end) {
       T spare[piece];
       for (auto first = static_cast<int>(begin * piece); first < end * piece; first += piece) {
@@ -101,7 +106,8 @@ class Transform {
     if (bits > least_fft_bits) {
       share(1 << stages, 2 << span_bits, [&](Index begin, Index end) {
         for (auto child = static_cast<int>(begin); child < end; ++child) {
-          descend<Returns>(first + (Index{child} << span_bits), span_bits, (node << stages) + child, spectrum);
+          descend<Returns>(first + (Index{child} << span_bits), span_bits, (node << stages) + child,
+                           spectrum);
         }
       });
     } else {
@@ -141,7 +147,8 @@ class Transform {
     for (int stage = 0; stage < Stages; ++stage) {
       ABREAST_UNROLL
       for (int child = 0; child < 1 << stage; child += 2) {
-        const Item root = pass_root<L>(roots_, node, stage, child, low_root);
+        const Item root =
+            pass_root<L>(roots_, node, stage, child, bits_ > least_fft_bits, low_root);
         own[signal::root_slot(stage, child)][0] = hn::GetLane(root.re);
         own[signal::root_slot(stage, child)][1] = hn::GetLane(root.im);
       }
@@ -170,13 +177,17 @@ class Transform {
       for (int stage = 0; stage < pass_stages; ++stage) {
         ABREAST_UNROLL
         for (int child = 0; child < 1 << stage; child += 2) {
-          roots[signal::root_slot(stage, child)] = pass_root<L>(roots_, node * pass_radix + first, stage, child, [&](int slot, int low_node) ABREAST_INLINE_LAMBDA {
-            const T* const root = roots_ + 2 * slot * signal::low_nodes + low_node;
-            return Item{load<L>(root), load<L>(root + signal::low_nodes)};
-          });
+          roots[signal::root_slot(stage, child)] =
+              pass_root<L>(roots_, node * pass_radix + first, stage, child, bits_ > least_fft_bits,
+                           [&](int slot, int low_node) ABREAST_INLINE_LAMBDA {
+                             const T* const root = roots_ + 2 * slot * signal::low_nodes + low_node;
+                             return Item{load<L>(root), load<L>(root + signal::low_nodes)};
+                           });
         }
       }
-      const auto root_of = [&](int stage, int child) ABREAST_INLINE_LAMBDA { return roots[signal::root_slot(stage, child)]; };
+      const auto root_of = [&](int stage, int child) ABREAST_INLINE_LAMBDA {
+        return roots[signal::root_slot(stage, child)];
+      };
       Bundle<Item, pass_radix> items = nodes_in_lanes(group);
       fft_stages<false, pass_stages>(items, root_of);
       ABREAST_UNROLL
@@ -265,7 +276,8 @@ void run(const signal::FftPlan& plan, const Launch& launch) {
     }
   };
   // Each of a few large transforms has all threads to itself.
-  const bool is_few = bits > least_fft_bits + pass_stages && plan.units < Index{4} * threads_for(unit_ns);
+  const bool is_few =
+      bits > least_fft_bits + pass_stages && plan.units < Index{4} * threads_for(unit_ns);
   is_few ? work(0, plan.units) : for_each_share(plan.units, unit_ns, work);
 }
 

@@ -27,20 +27,21 @@ struct Stride {
 
 /// The stride that has the bits from `step_bits` in registers, and the others across threads.
 ABREAST_INLINE Stride tile_stride(int thread, int step_bits) {
-  return {(thread >> step_bits << (step_bits + pass_stages)) + (thread & ((1 << step_bits) - 1)), step_bits};
+  return {(thread >> step_bits << (step_bits + pass_stages)) + (thread & ((1 << step_bits) - 1)),
+          step_bits};
 }
 
 enum class Trip { forward, inverse, spectrum, product };
 
-template <class T, Trip Kind>
+/// `IsOnlyTrip` if a transform is one tile.
+template <class T, Trip Kind, bool IsOnlyTrip>
 struct FftTile {
   using Item = ComplexOf<T>;
   using Items = Bundle<Item, pass_radix>;
   static constexpr int threads = 1 << thread_bits;
-  static constexpr int resident_blocks = sizeof(T) == 4 ? 4 : 2;
+  static constexpr int resident_blocks = sizeof(T) == 8 ? 2 : Kind == Trip::product ? 3 : 4;
 
   signal::FftPlan plan;
-  bool is_kernel;
   const T* roots;
   Item* work;  ///< Of the units from `first_unit`.
   const Item* spectra;
@@ -49,7 +50,7 @@ struct FftTile {
   int stages;
 
   ABREAST_INLINE void operator()(const Block& block) const {
-    const int bits = plan.signal.bits;
+    const int bits = IsOnlyTrip ? least_fft_bits : plan.signal.bits;
     const unsigned own_unit = block.x() >> (bits - least_fft_bits);
     const auto tile = static_cast<int>(block.x() & ((1U << (bits - least_fft_bits)) - 1));
     Item* const own_work = work + (Index{own_unit} << bits);
@@ -67,9 +68,11 @@ struct FftTile {
     const int row_bits = max(stages, pass_stages);
     const int column_bits = least_fft_bits - row_bits;
     const int pitch_bits = size_bits - row_bits;
-    const int corner = (group << size_bits) + ((tile - (group << (size_bits - least_fft_bits))) << column_bits);
+    const int corner =
+        (group << size_bits) + ((tile - (group << (size_bits - least_fft_bits))) << column_bits);
     const auto in_memory = [&](const Stride& in_tile) -> Stride {
-      return {corner + (in_tile.first >> column_bits << pitch_bits) + (in_tile.first & ((1 << column_bits) - 1)),
+      return {corner + (in_tile.first >> column_bits << pitch_bits) +
+                  (in_tile.first & ((1 << column_bits) - 1)),
               in_tile.step_bits - column_bits + pitch_bits};
     };
     const Stride upper = tile_stride(thread, thread_bits);
@@ -103,7 +106,7 @@ struct FftTile {
     const Stride top = tile_stride(thread, thread_bits);
     const Stride middle = tile_stride(thread, pass_stages);
     const Stride bottom = tile_stride(thread, 0);
-    const int node = (signal::root_node << done) + tile;
+    const int node = IsOnlyTrip ? signal::root_node : (signal::root_node << done) + tile;
     const int middle_node = (node << pass_stages) + (thread >> pass_stages);
     const int bottom_node = (node << thread_bits) + thread;
     Items items;
@@ -118,7 +121,9 @@ struct FftTile {
       for (Item& item : items.lanes) item = scaled_for_inverse(item, plan.signal.bits);
       store_items(items, own_work, in_memory);
     } else {
-      const Item* const spectrum = spectra + (plan.kernel.width == 1 ? 0 : plan.kernel_unit(unit) << plan.signal.bits) + in_memory.first;
+      const Item* const spectrum =
+          spectra + (plan.kernel.width == 1 ? 0 : plan.kernel_unit(unit) << plan.signal.bits) +
+          in_memory.first;
       ABREAST_UNROLL
       for (int i = 0; i < pass_radix; ++i) items[i] = items[i] * spectrum[i << thread_bits];
       pass<true>(items, bottom_node);
@@ -133,18 +138,24 @@ struct FftTile {
   template <bool Inverse>
   ABREAST_INLINE void pass(Items& items, int node, int count = pass_stages) const {
     const auto low_root = [&](int slot, int low_node) {
-      return reinterpret_cast<const Item*>(roots)[slot * signal::low_nodes + low_node];
+      return (reinterpret_cast<const Item*>(roots) + low_node)[slot * signal::low_nodes];
     };
     fft_stages<Inverse, pass_stages>(
-        items, [&](int stage, int child) { return pass_root<T>(roots, node, stage, child, low_root); }, count);
+        items,
+        [&](int stage, int child) {
+          return pass_root<T>(roots, node, stage, child, !IsOnlyTrip, low_root);
+        },
+        count);
   }
 
   /// A thread writes only where it last read, so one barrier is enough.
   template <bool WithinWarp>
-  ABREAST_INLINE static void exchange(const Block& block, Items& items, const Stride& from, const Stride& to) {
+  ABREAST_INLINE static void exchange(const Block& block, Items& items, const Stride& from,
+                                      const Stride& to) {
     // Against bank conflicts.
     const auto shared = [&](int index) -> Item& {
-      return reinterpret_cast<Item*>(block.shared())[index ^ (index >> pass_stages & (pass_radix - 1))];
+      return reinterpret_cast<Item*>(
+          block.shared())[index ^ (index >> pass_stages & (pass_radix - 1))];
     };
     ABREAST_UNROLL
     for (int i = 0; i < pass_radix; ++i) shared(from.first | i << from.step_bits) = items[i];
@@ -165,24 +176,33 @@ struct FftTile {
 
   /// Calls `visit(own, global)` for the parts of the items that exist.
   template <class Value>
-  ABREAST_INLINE static void for_each_value(Items& items, const signal::FftOperand& operand, Index unit,
-                                            const Stride& at, const auto& visit) {
-    ABREAST_UNROLL
-    for (int index = 0; index < 2; ++index) {
-      const signal::BlockPart<Value> part = operand.part<Value>(unit, index);
-      Value* global = &part.line[at.first];
-      const Index step = part.line.step * (Index{1} << at.step_bits);
-      const auto count = static_cast<unsigned>(max(part.end - part.begin, 0));
+  ABREAST_INLINE static void for_each_value(Items& items, const signal::FftOperand& operand,
+                                            Index unit, const Stride& at, const auto& visit) {
+    const signal::BlockParts<Value> parts = operand.parts<Value>(unit);
+    const auto with_step = [&](auto step) {
       ABREAST_UNROLL
-      for (int i = 0; i < pass_radix; ++i, global += step) {
-        if (static_cast<unsigned>(at[i] - part.begin) < count) visit(index == 0 ? items[i].re : items[i].im, *global);
+      for (int index = 0; index < 2; ++index) {
+        const signal::BlockPart<Value>& part = parts[index];
+        Value* const first = &part.line[at.first];
+        const auto count = static_cast<unsigned>(max(part.end - part.begin, 0));
+        ABREAST_UNROLL
+        for (int i = 0; i < pass_radix; ++i) {
+          if (static_cast<unsigned>(at[i] - part.begin) >= count) continue;
+          visit(index == 0 ? items[i].re : items[i].im, first[(i << at.step_bits) * step]);
+        }
       }
-    }
+    };
+    parts[0].line.step == 1 ? with_step(std::integral_constant<int, 1>())
+                            : with_step(parts[0].line.step);
+  }
+
+  ABREAST_INLINE bool is_outermost() const {
+    return IsOnlyTrip || ((Kind == Trip::forward || Kind == Trip::inverse) && done == 0);
   }
 
   ABREAST_INLINE void read(Items& items, Index unit, const Item* own_work, const Stride& at) const {
-    if (done > 0) return load_items(items, own_work, at);
-    const signal::FftOperand& operand = is_kernel ? plan.kernel : plan.signal;
+    if (!is_outermost()) return load_items(items, own_work, at);
+    const signal::FftOperand& operand = plan.signal;
     items = {};
     for_each_value<const T>(items, operand, unit, at, [](T& own, T global) { own = global; });
     T probe = 0;
@@ -191,11 +211,12 @@ struct FftTile {
     if (probe == 0) return;
     *operand.damage = 1;
     ABREAST_UNROLL
-    for (Item& item : items.lanes) item = {keep_if(is_finite(item.re), item.re), keep_if(is_finite(item.im), item.im)};
+    for (Item& item : items.lanes)
+      item = {keep_if(is_finite(item.re), item.re), keep_if(is_finite(item.im), item.im)};
   }
 
   ABREAST_INLINE void write(Items& items, Index unit, Item* own_work, const Stride& at) const {
-    if (done > 0) return store_items(items, own_work, at);
+    if (!is_outermost()) return store_items(items, own_work, at);
     for_each_value<T>(items, plan.target, unit, at, [](T own, T& global) { global = own; });
   }
 };
@@ -210,15 +231,18 @@ class Convolver {
         launch_(launch),
         bits_(plan.signal.bits),
         roots_(*signal::pass_roots<T>(bits_, true), launch),
-        spectra_((plan.kernel.width << bits_) * Index{sizeof(Item)}, launch.device, launch.stream) {}
+        spectra_((plan.kernel.width << bits_) * Index{sizeof(Item)}, launch.device, launch.stream) {
+  }
 
   void run() const {
     descend<Trip::spectrum>(0, 0, plan_.kernel.width, spectra_.data<Item>());
-    // Between trips, this much stays in the second cache.
-    constexpr Index batch_bytes = 16 << 20;
+    // Bounds the memory. Batches that fit the second cache measured slower, for their many
+    // launches.
+    constexpr Index batch_bytes = 256 << 20;
     const Index unit_bytes = Index{sizeof(Item)} << bits_;
     const bool is_one_trip = bits_ == least_fft_bits;
-    const Index batch = is_one_trip ? plan_.units : std::min(ceil_div(batch_bytes, unit_bytes), plan_.units);
+    const Index batch =
+        is_one_trip ? plan_.units : std::min(ceil_div(batch_bytes, unit_bytes), plan_.units);
     const Allocation work(is_one_trip ? 0 : batch * unit_bytes, launch_.device, launch_.stream);
     for (Index first = 0; first < plan_.units; first += batch) {
       descend<Trip::product>(0, first, std::min(batch, plan_.units - first), work.data<Item>());
@@ -230,11 +254,14 @@ class Convolver {
   void descend(int done, Index first_unit, Index units, Item* work) const {
     const int left = bits_ - least_fft_bits - done;
     const int stages = left <= 2 * pass_stages ? left : signal::first_stages(left) + pass_stages;
-    const auto make = [&]<Trip Kind>() {
-      using Tile = FftTile<T, Kind>;
+    signal::FftPlan plan = plan_;
+    if (Inner == Trip::spectrum) plan.signal = plan.kernel;
+    const auto make = [&]<Trip Kind, bool IsOnlyTrip = false>() {
       launch_blocks(launch_, {units << (bits_ - least_fft_bits)}, sizeof(Item) << least_fft_bits,
-                    Tile{plan_, Inner == Trip::spectrum, roots_.data(), work, spectra_.data<Item>(), first_unit, done, stages});
+                    FftTile<T, Kind, IsOnlyTrip>{plan, roots_.data(), work, spectra_.data<Item>(),
+                                                 first_unit, done, stages});
     };
+    if (bits_ == least_fft_bits) return make.template operator()<Inner, true>();
     if (left == 0) return make.template operator()<Inner>();
     make.template operator()<Trip::forward>();
     descend<Inner>(done + stages, first_unit, units, work);
@@ -252,7 +279,8 @@ class Convolver {
 
 template <>
 void kernel<this_target>(const signal::FftPlan& plan, const Launch& launch) {
-  signal::with_float_type(plan.target.lines.dtype, [&]<class T>(T) { Convolver<T>(plan, launch).run(); });
+  signal::with_float_type(plan.target.lines.dtype,
+                          [&]<class T>(T) { Convolver<T>(plan, launch).run(); });
 }
 
 }  // namespace abreast

@@ -1,11 +1,13 @@
 // Convolution through the spectra of overlapping blocks.
 //
-// Transforms start at node 2 of the tree in lanes/fft.hpp, so they work modulo z^n - i. There a real
-// block of 2n samples is the n items x[k] + i x[n + k], and its spectrum needs no untangling.
-// Passes take four stages each, counted from the last, and every device uses the same roots for them.
+// Transforms start at node 2 of the tree in lanes/fft.hpp, so they work modulo z^n - i. There a
+// real block of 2n samples is the n items x[k] + i x[n + k], and its spectrum needs no untangling.
+// Passes take four stages each, counted from the last, and every device uses the same roots for
+// them.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -28,7 +30,9 @@ constexpr int low_node_bits = 10;
 constexpr int low_nodes = 1 << low_node_bits;
 
 /// A pass needs a root for its first stage, and half of those of each later one.
-ABREAST_PORTABLE constexpr int root_slot(int stage, int child) { return (1 << stage) / 2 + child / 2; }
+ABREAST_PORTABLE constexpr int root_slot(int stage, int child) {
+  return (1 << stage) / 2 + child / 2;
+}
 
 /// By slot, and then node and part if `is_paired`, or else part and node. After these, for the high
 /// bits: by node, stage and part.
@@ -39,7 +43,8 @@ constexpr int high_roots_start = pass_radix * low_nodes;
 /// How a convolution is cut. It depends on the sizes alone, so every device gives the same bits.
 struct FftBlocks {
   /// For `count` results from `first` of the full convolution.
-  static FftBlocks choose(Index signal_length, Index kernel_length, Index first, Index count, bool is_complex);
+  static FftBlocks choose(Index signal_length, Index kernel_length, Index first, Index count,
+                          bool is_complex);
 
   int bits;
   Index start;  ///< The first block's first sample.
@@ -56,20 +61,26 @@ struct BlockPart {
   int end;
 };
 
+template <class T>
+using BlockParts = std::array<BlockPart<T>, 2>;
+
 /// Lines cut into blocks. A unit is one block of one line, or of one complex channel.
 struct FftOperand {
   template <class T>
-  ABREAST_PORTABLE BlockPart<T> part(Index unit, int index) const {
-    const Index block = unit / width;
+  ABREAST_PORTABLE BlockParts<T> parts(Index unit) const {
+    const Index block = width == 1 ? unit : unit / width;
     const Index member = unit - block * width;
     const Index size = Index{1} << bits;
-    const Index first = start + block * advance + (is_complex ? 0 : index * size);
     const Index begin = overlaps ? 0 : block * advance;
     const Index end = overlaps ? lines.length : std::min(begin + advance, lines.length);
-    const Line<T> line = lines.line<T>(is_complex ? 2 * member + index : member);
-    return {{line.first + first * line.step, line.step},
-            static_cast<int>(std::clamp<Index>(begin - first, 0, size)),
-            static_cast<int>(std::clamp<Index>(end - first, 0, size))};
+    const Line<T> line = lines.line<T>(is_complex ? 2 * member : member);
+    const auto part = [&](Index first, int offset) -> BlockPart<T> {
+      return {{line.first + first * line.step + offset, line.step},
+              static_cast<int>(std::clamp<Index>(begin - first, 0, size)),
+              static_cast<int>(std::clamp<Index>(end - first, 0, size))};
+    };
+    const Index first = start + block * advance;
+    return {part(first, 0), part(is_complex ? first : first + size, is_complex ? 1 : 0)};
   }
 
   Lines lines;

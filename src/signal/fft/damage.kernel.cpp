@@ -21,8 +21,10 @@ struct SpreadDamage {
     const signal::Lines& source = plan.source;
     const Index line = task % plan.target.count;
     const Index channel = source.channels() == 1 ? 0 : plan.target.channel_of(line);
-    const signal::Line<const T> first_part = source.line<const T>(plan.mixes_parts ? channel * source.parts : line);
-    const signal::Line<const T> last_part = source.line<const T>(plan.mixes_parts ? (channel + 1) * source.parts - 1 : line);
+    const signal::Line<const T> first_part =
+        source.line<const T>(plan.mixes_parts ? channel * source.parts : line);
+    const signal::Line<const T> last_part =
+        source.line<const T>(plan.mixes_parts ? (channel + 1) * source.parts - 1 : line);
     const signal::Line<T> target = plan.target.line<T>(line);
     const Index begin = task / plan.target.count * stretch;
     Index next = 0;
@@ -43,8 +45,8 @@ void kernel<this_target>(const signal::DamagePlan& plan, const Launch& launch) {
   if (!ABREAST_ON_GPU && *plan.damage == 0) return;
   const Index stretch = std::max<Index>(plan.reach, 4096);
   signal::with_float_type(plan.target.dtype, [&]<class T>(T) {
-    for_each_index(ceil_div(plan.source.length, stretch) * plan.target.count, static_cast<double>(stretch),
-                   launch, SpreadDamage<T>{plan, stretch});
+    for_each_index(ceil_div(plan.source.length, stretch) * plan.target.count,
+                   static_cast<double>(stretch), launch, SpreadDamage<T>{plan, stretch});
   });
 }
 

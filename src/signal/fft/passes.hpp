@@ -7,13 +7,16 @@
 namespace abreast::inline ABREAST_TARGET {
 
 /// A root for the pass below `node`, or below the nodes from it, one in each lane.
-/// `low_root(slot, node)` reads the table for the low bits.
+/// `low_root(slot, node)` reads the table for the low bits. A node without high bits gives the same
+/// root either way.
 template <class L, class T>
-ABREAST_INLINE ComplexOf<L> pass_root(const T* roots, int node, int stage, int child, const auto& low_root) {
-  const ComplexOf<L> low = low_root(signal::root_slot(stage, child), node & (signal::low_nodes - 1));
-  const int high_node = node >> signal::low_node_bits;
-  if (high_node == 0) return low;
-  return low * Twiddles<T>{roots + signal::high_roots_start}[high_node * signal::pass_stages + stage];
+ABREAST_INLINE ComplexOf<L> pass_root(const T* roots, int node, int stage, int child,
+                                      bool has_high_bits, const auto& low_root) {
+  const ComplexOf<L> low =
+      low_root(signal::root_slot(stage, child), node & (signal::low_nodes - 1));
+  if (!has_high_bits) return low;
+  const int high = (node >> signal::low_node_bits) * signal::pass_stages;
+  return low * Twiddles<T>{roots + signal::high_roots_start + 2 * high}[stage];
 }
 
 /// The kernel's spectrum carries the inverse transform's factor.

@@ -41,11 +41,13 @@ class Powers {
         for_each_share(count, group_ns, [&](Index begin, Index end) {
           const Allocation items((size_ + 1) * Index{sizeof(ComplexOf<L>)});
           for (Index group = begin; group < end; ++group) {
-            transform(channel, (first + group) * lanes, aligned<ComplexOf<L>>(items), memory.data<T>() + group * lanes * size_);
+            transform(channel, (first + group) * lanes, aligned<ComplexOf<L>>(items),
+                      memory.data<T>() + group * lanes * size_);
           }
         });
         double* const sums = &plan_.sums[channel * size_];
-        for (Index segment = 0; segment < std::min(count * lanes, plan_.segments - first * lanes); ++segment) {
+        for (Index segment = 0; segment < std::min(count * lanes, plan_.segments - first * lanes);
+             ++segment) {
           const T* const power = memory.data<T>() + segment * size_;
           for (int i = 0; i < size_; ++i) sums[i] += power[i];
         }
@@ -62,27 +64,32 @@ class Powers {
       for (int lane = 0; lane < lanes; ++lane) {
         const Index segment = std::min(first_segment + lane, plan_.segments - 1);
         T* const row = rows + Index{lane} * size_;
-        read_values(source.line<const T>(channel * source.parts + part), segment * size_ / 2, std::ssize(plan_.window), row);
+        read_values(source.line<const T>(channel * source.parts + part), segment * size_ / 2,
+                    std::ssize(plan_.window), row);
         std::fill(row + plan_.window.size(), row + size_, T{0});
       }
       for (int at = 0; at < size_; at += quad_size<T>) {
         const Columns<L> columns = load_columns<L>(rows + at, size_);
         for (int i = 0; i < quad_size<T>; ++i) {
-          (part == 0 ? items[at + i].re : items[at + i].im) = columns[i] * splat<L>(window_[at + i]);
+          (part == 0 ? items[at + i].re : items[at + i].im) =
+              columns[i] * splat<L>(window_[at + i]);
         }
       }
     }
-    for_each_fft_pass<false>(plan_.bits, Twiddles<T>{roots_->data()}, [&](const auto pass) ABREAST_INLINE_LAMBDA {
-      for (int index = 0; index < size_ / pass.radix; ++index) {
-        pass.butterfly(index, [&](int i) ABREAST_INLINE_LAMBDA -> ComplexOf<L>& { return items[i]; });
-      }
-    });
+    for_each_fft_pass<false>(
+        plan_.bits, Twiddles<T>{roots_->data()}, [&](const auto pass) ABREAST_INLINE_LAMBDA {
+          for (int index = 0; index < size_ / pass.radix; ++index) {
+            pass.butterfly(index,
+                           [&](int i) ABREAST_INLINE_LAMBDA -> ComplexOf<L>& { return items[i]; });
+          }
+        });
     for (int at = 0; at < size_; at += quad_size<T>) {
       Columns<L> powers;
       for (int i = 0; i < quad_size<T>; ++i) {
         powers[i] = fma(items[at + i].re, items[at + i].re, items[at + i].im * items[at + i].im);
       }
-      store_columns<L>(powers, [&](int lane) ABREAST_INLINE_LAMBDA { return rows + Index{lane} * size_ + at; });
+      store_columns<L>(
+          powers, [&](int lane) ABREAST_INLINE_LAMBDA { return rows + Index{lane} * size_ + at; });
     }
   }
 

@@ -8,7 +8,7 @@ namespace abreast::signal {
 
 /// Adds the squared magnitudes of windowed segments' spectra, in the order of the segments.
 struct PowerPlan {
-  Lines source;  ///< Float32 or float64.
+  Lines source;                    ///< Float32 or float64.
   std::span<const double> window;  ///< Zeros pad it to 2^bits.
   int bits;
   Index segments;  ///< They overlap by half.

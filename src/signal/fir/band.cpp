@@ -19,7 +19,8 @@ Band<T> make_band(const Fir& fir, int group_size, Index multiple) {
   layout.lead = ratio.first(ratio.place(0));
   layout.rows = 1;
   const auto first_of = [&](Index group) { return ratio.first(ratio.place(group * group_size)); };
-  const Index distinct = std::min<Index>(layout.groups, period.results / std::gcd(period.results, group_size));
+  const Index distinct =
+      std::min<Index>(layout.groups, period.results / std::gcd(period.results, group_size));
   for (Index group = 0; group < distinct; ++group) {
     const Index last = ratio.place((group + 1) * group_size - 1).last;
     layout.rows = std::max(layout.rows, static_cast<int>(last + 1 - first_of(group)));
@@ -38,9 +39,11 @@ Band<T> make_band(const Fir& fir, int group_size, Index multiple) {
   for (Index result = 0; result < distinct * group_size; ++result) {
     const Index group = result / group_size;
     const Ratio::Place place = ratio.place(result);
-    const Index last = band.groups[group].first_tap + (place.last - first_of(group)) * group_size + result % group_size;
+    const Index last = band.groups[group].first_tap + (place.last - first_of(group)) * group_size +
+                       result % group_size;
     for (Index filter = 0; filter < fir.filters; ++filter) {
-      for (Index tap = place.phase, at = last; tap < ratio.taps; tap += ratio.up, at -= group_size) {
+      for (Index tap = place.phase, at = last; tap < ratio.taps;
+           tap += ratio.up, at -= group_size) {
         band.taps[filter * filter_size + at] = static_cast<T>(taps[filter * ratio.taps + tap]);
       }
     }
@@ -66,15 +69,21 @@ bool suits_band(const Ratio& ratio, int value_bytes) {
   constexpr Index warp_periods = 32;
   const Period period = Period::of(ratio);
   const Index rows = band_rows(ratio, max_group_size);
-  // Leaves room for padding, and for results on their way out.
-  const Index tile_values = warp_periods * (period.samples + 1) + 2 * rows + 1280;
+  // The periods of a tile follow each other, or else each has the samples of one group.
+  const Index samples =
+      std::min(warp_periods * (period.samples + 1) + rows + rows / 4,
+               period.results > max_group_size ? warp_periods * (rows + 3) : max_band_tile_bytes);
+  constexpr Index other_values = 1280;
+  // Without a change of rate a GPU has a longer tile, and the taps beside it.
+  const Index taps = ratio.up == ratio.down ? rows + other_values + 64 : 0;
   return period.results <= max_results && ratio.down <= max_samples_per_result * ratio.up &&
-         tile_values * value_bytes <= max_band_tile_bytes;
+         (samples + taps + other_values) * value_bytes <= max_band_tile_bytes;
 }
 
 template <class T>
 std::shared_ptr<const Band<T>> band_for(const Fir& fir, int group_size, Index multiple) {
-  return remembered_for(fir, group_size, multiple, [&] { return make_band<T>(fir, group_size, multiple); });
+  return remembered_for(fir, group_size, multiple,
+                        [&] { return make_band<T>(fir, group_size, multiple); });
 }
 
 template std::shared_ptr<const Band<float>> band_for(const Fir&, int, Index);

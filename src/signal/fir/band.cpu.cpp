@@ -58,18 +58,22 @@ class BandTiles {
     int end;
   };
 
-  Index target_index(const Lane& lane) const { return lane.period * layout_.results - job_.first_result; }
+  Index target_index(const Lane& lane) const {
+    return lane.period * layout_.results - job_.first_result;
+  }
 
   /// Returns how many have work. Interleaved lines take turns, since they share their cache lines.
   int assign(Index tile, Lane (&own)[lanes]) const {
     const Index first_line = (tile / woven_ / along_ * woven_ + tile % woven_) * tile_lines_;
     const Index first_period = tile / woven_ % along_ * lanes;
     int used = 0;
-    for (Index line = first_line; line < std::min(first_line + tile_lines_, job_.target.count); ++line) {
+    for (Index line = first_line; line < std::min(first_line + tile_lines_, job_.target.count);
+         ++line) {
       for (Index i = first_period; i < std::min(first_period + lanes, periods_.count); ++i) {
         Lane& lane = own[used++] = {line, periods_.first + i, 0, 0};
         lane.begin = static_cast<int>(std::max<Index>(-target_index(lane), 0));
-        lane.end = static_cast<int>(std::min<Index>(job_.target.length - target_index(lane), layout_.results));
+        lane.end = static_cast<int>(
+            std::min<Index>(job_.target.length - target_index(lane), layout_.results));
       }
     }
     return used;
@@ -84,11 +88,13 @@ class BandTiles {
     for (int i = 0; i < lanes; ++i) {
       starts[i] = i >= used ? starts[0]
                             : samples_in_a_row(ExtendedLine<T>(job_, own[i].line),
-                                               layout_.first_sample(own[i].period), rows_, spare + i * pitch_);
+                                               layout_.first_sample(own[i].period), rows_,
+                                               spare + i * pitch_);
     }
     for (int set = 0; set < Sets; ++set) {
       for (int row = 0; row < rows_; row += quad_size<T>) {
-        const auto columns = load_columns<L>([&](int i) ABREAST_INLINE_LAMBDA { return starts[set * width + i] + row; });
+        const auto columns = load_columns<L>(
+            [&](int i) ABREAST_INLINE_LAMBDA { return starts[set * width + i] + row; });
         ABREAST_UNROLL
         for (int i = 0; i < quad_size<T>; ++i) rows[row + i][set] = columns[i];
       }
@@ -101,15 +107,17 @@ class BandTiles {
       T* const results = spare + i * pitch_;
       for (int index = begin; has_nan && index < end; ++index) {
         if (!std::isnan(results[index])) continue;
-        results[index] = Sums::exact(job_, ratio_, layout_, band_.groups.data(), taps, line, period, index);
+        results[index] =
+            Sums::exact(job_, ratio_, layout_, band_.groups.data(), taps, line, period, index);
       }
-      write_values(results + begin, end - begin, job_.target.line<T>(line), target_index(own[i]) + begin);
+      write_values(results + begin, end - begin, job_.target.line<T>(line),
+                   target_index(own[i]) + begin);
     }
   }
 
   /// True if a result is NaN.
-  [[gnu::noinline]] bool multiply(const Lane& first, int used, const T* taps, const Bundle<L, Sets>* rows,
-                                  T* results) const {
+  [[gnu::noinline]] bool multiply(const Lane& first, int used, const T* taps,
+                                  const Bundle<L, Sets>* rows, T* results) const {
     const int begin = used == 1 ? first.begin / group_size : 0;
     const int end = used == 1 ? ceil_div(first.end, group_size) : layout_.groups;
     Prefetcher source_ahead(job_.source.line<const T>(first.line),
@@ -138,7 +146,8 @@ class BandTiles {
           ABREAST_UNROLL
           for (int i = 0; i < quad_size<T>; ++i) columns[i] = sums.result(set, part + i);
           T* const corner = results + set * width * pitch + index * group_size + part;
-          store_columns<L>(columns, [&](int i) ABREAST_INLINE_LAMBDA { return corner + i * pitch; });
+          store_columns<L>(columns,
+                           [&](int i) ABREAST_INLINE_LAMBDA { return corner + i * pitch; });
         }
       }
     }
@@ -165,10 +174,18 @@ void run(const signal::BandPlan& plan, const Launch& launch) {
   const Index wanted_samples = std::clamp<Index>(fir.ratio.reach(), 128, 1024);
   const Index results = fir.filters > 1 ? job.target.length : job.target.size();
   const Index lanes = most_sets * width_of<Reals<T>>;
-  const Index multiple = std::min({ceil_div(wanted_samples, least.samples), ceil_div(Index{1024}, least.results),
-                                   ceil_div(std::min(job.target.length, std::max<Index>(results / lanes, group_size)), least.results)});
-  const auto band = signal::band_for<T>(fir, group_size, static_cast<Index>(std::bit_ceil<std::uint64_t>(multiple)));
-  if (results <= width_of<Reals<T>> * Index{band->layout.results}) return BandTiles<T, 1>(plan, *band).run(launch);
+  const Index lanes_per_line =
+      fir.filters > 1 ? lanes : std::max<Index>(lanes / job.target.count, 1);
+  const Index filling = std::max<Index>(ceil_div(job.target.length, lanes_per_line), group_size);
+  const Index multiple = std::min({ceil_div(wanted_samples, least.samples),
+                                   ceil_div(std::min<Index>(filling, 1024), least.results)});
+  // Coarsely, so that blocks of different lengths mostly share their band.
+  const auto grain = static_cast<Index>(std::bit_ceil<std::uint64_t>(ceil_div(multiple, 8)));
+  const auto band = signal::band_for<T>(
+      fir, group_size,
+      round_up(multiple, multiple < group_size ? 1 : std::max<Index>(grain, group_size)));
+  if (results <= width_of<Reals<T>> * Index{band->layout.results})
+    return BandTiles<T, 1>(plan, *band).run(launch);
   BandTiles<T, most_sets>(plan, *band).run(launch);
 }
 

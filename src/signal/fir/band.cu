@@ -1,9 +1,9 @@
 // A block holds the samples of 32 periods for each set of lanes in shared memory. Its warps share
 // out the groups, so that all threads of a warp read the same taps.
 #include "core/gpu/warp.hpp"
-#include "core/table.hpp"
 #include "core/target.hpp"
 #include "signal/fir/band_sums.hpp"
+#include "signal/fir/gpu_band.hpp"
 #include "signal/types.hpp"
 
 namespace abreast {
@@ -15,38 +15,52 @@ struct Tiling {
   int group_size;
   int sets;
   Index multiple;
+  /// The groups of one block, if not all. Each period's samples for them are then a row of their
+  /// own.
+  int slice = 0;
 };
 
 /// Periods lie an odd number of values apart where they can, against bank conflicts.
-ABREAST_PORTABLE int period_padding(Index samples) { return samples % 4 == 0 ? 1 : 0; }
+int period_padding(Index samples) { return samples % 4 == 0 ? 1 : 0; }
 
 /// Where a warp's results wait to leave in the order of memory.
-ABREAST_PORTABLE constexpr int outlet_values(int group_size) { return warp_size * (group_size + 1); }
+ABREAST_PORTABLE constexpr int outlet_values(int group_size) {
+  return warp_size * (group_size + 1);
+}
 
-Index shared_values(const Tiling& tiling, Index samples, Index all_rows) {
-  const Index count = (warp_size * tiling.sets - 1) * samples + all_rows;
-  return warps * outlet_values(tiling.group_size) + count + count / samples * period_padding(samples);
+/// From one period to the next in shared memory.
+Index pitch_of(const Tiling& tiling, const signal::Ratio& ratio) {
+  const Index samples = tiling.multiple * signal::Period::of(ratio).samples;
+  if (tiling.slice == 0) return samples + period_padding(samples);
+  return (signal::band_rows(ratio, tiling.slice * tiling.group_size) + 2) | 1;
+}
+
+Index shared_values(const Tiling& tiling, const signal::Ratio& ratio) {
+  const Index overhang = signal::band_rows(ratio, tiling.group_size) + 2;
+  return warps * outlet_values(tiling.group_size) +
+         warp_size * tiling.sets * pitch_of(tiling, ratio) +
+         (tiling.slice == 0 ? overhang + ceil_div(overhang, 4) : 0);
 }
 
 template <class T, int Size, int Sets>
-struct BandTile {
+struct BandTile : BandArguments<T> {
+  using BandArguments<T>::job, BandArguments<T>::layout, BandArguments<T>::groups,
+      BandArguments<T>::lines;
   using Sums = GroupSums<T, Size, Sets>;
   static constexpr int threads = warps * warp_size;
   static constexpr int resident_blocks = sizeof(T) == 4 ? 6 : 4;
   static constexpr int periods = warp_size * Sets;
 
-  signal::FirJob job;
-  signal::Ratio ratio;
-  signal::BandLayout layout;
-  const signal::BandLayout::Group* groups;
-  const T* taps;
   Index first_period;
-  unsigned lines;
+  unsigned slices;
+  int slice;
+  int pitch;
   /// Multiplying by this, over 2^32, counts the padding before a sample of the tile.
   unsigned padding_rate;
 
   ABREAST_INLINE int padded(int sample) const {
-    return sample + static_cast<int>(std::uint64_t{static_cast<unsigned>(sample)} * padding_rate >> 32);
+    return sample +
+           static_cast<int>(std::uint64_t{static_cast<unsigned>(sample)} * padding_rate >> 32);
   }
 
   ABREAST_INLINE void operator()(const Block& block) const {
@@ -55,28 +69,46 @@ struct BandTile {
     T* const outlet = reinterpret_cast<T*>(block.shared()) + warp * outlet_values(Size);
     T* const samples = reinterpret_cast<T*>(block.shared()) + warps * outlet_values(Size);
     const unsigned line = block.x() % lines;
-    const Index period = first_period + Index{block.x() / lines} * periods;
-    read(block, ExtendedLine<T>(job, line), layout.first_sample(period), samples);
+    const int first_group = static_cast<int>(block.x() / lines % slices) * slice;
+    const int end_group = min(first_group + slice, layout.groups);
+    const int first_row = groups[first_group].first_row;
+    const Index period = first_period + Index{block.x() / lines / slices} * periods;
+    const Index first_sample = layout.first_sample(period) + first_row;
+    const ExtendedLine<T> source(job, line);
+    if (slices == 1) {
+      fetch_samples(source, first_sample, (periods - 1) * layout.samples + layout.all_rows,
+                    block.thread(), threads, [&](int i) { return samples + padded(i); });
+    } else {
+      fetch_rows(block, source, first_sample,
+                 groups[end_group - 1].first_row + layout.rows - first_row, samples);
+    }
+    finish_copies();
+    block.barrier();
 
     const Index first = period * layout.results - job.first_result;
-    const signal::Line<T> target{&job.target.line<T>(line)[first], job.target.step / Index{sizeof(T)}};
+    const signal::Line<T> target{&job.target.template line<T>(line)[first],
+                                 job.target.step / Index{sizeof(T)}};
     const auto begin = static_cast<int>(std::max<Index>(-first, 0));
-    const auto end = static_cast<int>(std::min<Index>(job.target.length - first, periods * layout.results));
-    const T* const own_taps = taps + job.source.channel_of(line) * layout.filter_size;
-    for (int group = warp; group < layout.groups && group * Size < end; group += warps) {
-      const Sums sums = multiply(groups[group], own_taps, samples + padded(lane * layout.samples));
+    const auto end =
+        static_cast<int>(std::min<Index>(job.target.length - first, periods * layout.results));
+    const T* const own_taps = this->taps_of(line);
+    for (int group = first_group + warp; group < end_group && group * Size < end; group += warps) {
+      const Sums sums = multiply(groups[group], own_taps, samples + lane * pitch - first_row);
       const int index = group * Size + lane % Size;
+      const auto count = static_cast<unsigned>(index < layout.results ? end - begin : 0);
+      const int stride = warp_size / Size * layout.results;
+      int place = lane / Size * layout.results + index - begin;
+      T* result = &target[begin + place];
       ABREAST_UNROLL
       for (int set = 0; set < Sets; ++set) {
         ABREAST_UNROLL
         for (int i = 0; i < Size; ++i) outlet[lane * (Size + 1) + i] = sums.result(set, i);
         warp_barrier(block);
         ABREAST_UNROLL
-        for (int turn = 0; turn < Size; ++turn) {
-          const int from = turn * (warp_size / Size) + lane / Size;
-          const int at = (set * warp_size + from) * layout.results + index;
-          const T value = outlet[from * (Size + 1) + lane % Size];
-          if (index < layout.results && at >= begin && at < end) store(value, target.first + at * static_cast<int>(target.step));
+        for (int turn = 0; turn < Size; ++turn, place += stride, result += stride * target.step) {
+          const T value =
+              outlet[(turn * (warp_size / Size) + lane / Size) * (Size + 1) + lane % Size];
+          if (static_cast<unsigned>(place) < count) *result = value;
         }
         warp_barrier(block);
       }
@@ -84,7 +116,8 @@ struct BandTile {
       for (int from = lane / Size; from < periods; from += warp_size / Size) {
         const int at = from * layout.results + index;
         if (index >= layout.results || at < begin || at >= end || !is_nan(target[at])) continue;
-        target[at] = Sums::exact(job, ratio, layout, groups, own_taps, line, period + from, index);
+        target[at] =
+            Sums::exact(job, this->ratio, layout, groups, own_taps, line, period + from, index);
       }
     }
   }
@@ -96,28 +129,31 @@ struct BandTile {
     return warp_any(block, found);
   }
 
-  ABREAST_INLINE void read(const Block& block, const ExtendedLine<T>& source, Index first, T* samples) const {
-    const int count = (periods - 1) * layout.samples + layout.all_rows;
-    if (source.holds(first, count)) {
-      const T* const global = source.address(first);
-      const auto step = static_cast<int>(source.line.step);
-      for (int i = block.thread(); i < count; i += threads) copy_to_shared(samples + padded(i), global + i * step);
-    } else {
-      for (int i = block.thread(); i < count; i += threads) {
-        if (source.holds(first + i, 1)) {
-          copy_to_shared(samples + padded(i), source.address(first + i));
-        } else {
-          samples[padded(i)] = source[first + i];
-        }
+  /// `count` samples of each period.
+  ABREAST_INLINE void fetch_rows(const Block& block, const ExtendedLine<T>& source, Index first,
+                                 int count, T* samples) const {
+    const int warp = block.thread() / warp_size;
+    const int lane = block.thread() % warp_size;
+    if (!source.holds(first, (periods - 1) * layout.samples + count)) {
+      for (int row = warp; row < periods; row += warps) {
+        fetch_samples(source, first + row * layout.samples, count, lane, warp_size,
+                      [&](int i) { return samples + row * pitch + i; });
       }
+      return;
     }
-    finish_copies();
-    block.barrier();
+    const Index step = warps * layout.samples * source.line.step;
+    for (int i = lane; i < count; i += warp_size) {
+      const T* global = source.address(first + warp * layout.samples + i);
+      ABREAST_UNROLL_A_LITTLE
+      for (int row = warp; row < periods; row += warps, global += step)
+        copy_to_shared(samples + row * pitch + i, global);
+    }
   }
 
-  ABREAST_INLINE Sums multiply(const signal::BandLayout::Group group, const T* own_taps, const T* own_samples) const {
+  ABREAST_INLINE Sums multiply(const signal::BandLayout::Group group, const T* own_taps,
+                               const T* own_samples) const {
     Sums sums;
-    const int set_pitch = padded(warp_size * layout.samples);
+    const int set_pitch = warp_size * pitch;
     const auto* band = reinterpret_cast<const typename Sums::Factors*>(own_taps + group.first_tap);
     const int end = group.first_row + layout.rows;
     for (int row = group.first_row; row < end;) {
@@ -145,25 +181,32 @@ Tiling choose_tiling(const signal::BandPlan& plan) {
   const signal::Period least = signal::Period::of(ratio);
   Tiling best{8, 1, 1};
   double least_cost = std::numeric_limits<double>::infinity();
-  for (Tiling tiling : {Tiling{8, 4, 1}, Tiling{8, 2, 1}, Tiling{4, 2, 1}, Tiling{8, 1, 1}}) {
-    const Index rows = signal::band_rows(ratio, tiling.group_size);
-    for (; tiling.multiple <= 64; ++tiling.multiple) {
-      const Index results = tiling.multiple * least.results;
-      const Index samples = tiling.multiple * least.samples;
-      const Index bytes = shared_values(tiling, samples, samples + rows) * Index{sizeof(T)};
-      if (bytes > signal::max_band_tile_bytes) break;
-      const Index turns = ceil_div(results, warps * tiling.group_size);
-      const int sums = tiling.group_size * tiling.sets;
-      // A load from shared memory takes as long as four multiplications, and a row of taps twice that for four.
-      const int row_cost = std::max(sums + tiling.sets + 3, 4 * tiling.sets + 2 * tiling.group_size);
-      const Index tile_cost = turns * (rows * row_cost + 16 * sums) + bytes / 64 + 200;
-      const Index tiles = ceil_div(plan.job.target.length, results * warp_size * tiling.sets);
-      constexpr double roomy_bytes = 32 << 10;
-      const double cost = static_cast<double>(tiles * tile_cost) * std::max(1.0, static_cast<double>(bytes) / roomy_bytes);
-      if (cost >= least_cost) continue;
-      least_cost = cost;
-      best = tiling;
-    }
+  const auto consider = [&](const Tiling& tiling) {
+    const Index bytes = shared_values(tiling, ratio) * Index{sizeof(T)};
+    if (bytes > signal::max_band_tile_bytes) return false;
+    const Index results = tiling.multiple * least.results;
+    const Index block_results = tiling.slice == 0 ? results : tiling.slice * tiling.group_size;
+    const int sums = tiling.group_size * tiling.sets;
+    // A load of one value takes as long as four multiplications.
+    const Index group_cost =
+        signal::band_rows(ratio, tiling.group_size) * 4 * (tiling.sets + tiling.group_size) +
+        16 * sums;
+    const Index tile_cost =
+        ceil_div(block_results, warps * tiling.group_size) * group_cost + bytes / 32 + 200;
+    const Index tiles = ceil_div(plan.job.target.length, results * warp_size * tiling.sets) *
+                        ceil_div(results, block_results);
+    constexpr double roomy_bytes = 32 << 10;
+    const double cost = static_cast<double>(tiles * tile_cost) *
+                        std::max(1.0, static_cast<double>(bytes) / roomy_bytes);
+    if (cost < least_cost) best = tiling;
+    least_cost = std::min(least_cost, cost);
+    return true;
+  };
+  for (const auto& [size, sets] : {std::pair(8, 4), {8, 2}, {4, 2}, {8, 1}}) {
+    for (int multiple = 1; multiple <= 64 && consider({size, sets, multiple});) ++multiple;
+    for (int slice = 1;
+         slice <= 16 && slice * size < least.results && consider({size, sets, 1, slice});)
+      ++slice;
   }
   return best;
 }
@@ -171,16 +214,18 @@ Tiling choose_tiling(const signal::BandPlan& plan) {
 template <class T, int Size, int Sets>
 void run(const signal::BandPlan& plan, const Tiling& tiling, const Launch& launch) {
   using Tile = BandTile<T, Size, Sets>;
-  const auto band = signal::band_for<T>(plan.fir, Size, tiling.multiple);
-  const signal::BandLayout& layout = band->layout;
+  const BandOnGpu<T> band(plan, Size, tiling.multiple, launch);
+  const signal::BandLayout& layout = band.arguments.layout;
   const signal::PeriodRange periods(plan.job, layout.results);
-  const Table<signal::BandLayout::Group> groups(band->groups, launch);
-  const Table<T> taps(band->taps, launch);
-  const Index rate = period_padding(layout.samples) * ceil_div(Index{1} << 32, layout.samples);
-  launch_blocks(launch, {ceil_div(periods.count, Tile::periods) * plan.job.target.count},
-                static_cast<int>(shared_values(tiling, layout.samples, layout.all_rows) * sizeof(T)),
-                Tile{plan.job, plan.fir.ratio, layout, groups.data(), taps.data(), periods.first,
-                     static_cast<unsigned>(plan.job.target.count), static_cast<unsigned>(rate)});
+  const int slice = tiling.slice == 0 ? layout.groups : tiling.slice;
+  const int slices = ceil_div(layout.groups, slice);
+  const Index rate =
+      slices == 1 ? period_padding(layout.samples) * ceil_div(Index{1} << 32, layout.samples) : 0;
+  launch_blocks(
+      launch, {ceil_div(periods.count, Tile::periods) * slices * plan.job.target.count},
+      static_cast<int>(shared_values(tiling, plan.fir.ratio) * sizeof(T)),
+      Tile{band.arguments, periods.first, static_cast<unsigned>(slices), slice,
+           static_cast<int>(pitch_of(tiling, plan.fir.ratio)), static_cast<unsigned>(rate)});
 }
 
 }  // namespace

@@ -17,13 +17,15 @@ struct GroupSums : OuterSums<T, Size, Sets> {
 
   /// Result `index` of a period, for one that came out as NaN.
   ABREAST_COLD static T exact(const signal::FirJob& job, const signal::Ratio& ratio,
-                              const signal::BandLayout& layout, const signal::BandLayout::Group* groups,
-                              const T* taps, Index line, Index period, int index) {
+                              const signal::BandLayout& layout,
+                              const signal::BandLayout::Group* groups, const T* taps, Index line,
+                              Index period, int index) {
     const signal::BandLayout::Group group = groups[index / Size];
     const Index first = layout.first_sample(period) + group.first_row;
     return ExtendedLine<T>(job, line).exact_sum(
-        ratio, ratio.place(period * layout.results + index),
-        [&](Index sample) { return taps[group.first_tap + (sample - first) * Size + index % Size]; });
+        ratio, ratio.place(period * layout.results + index), [&](Index sample) {
+          return taps[group.first_tap + (sample - first) * Size + index % Size];
+        });
   }
 };
 

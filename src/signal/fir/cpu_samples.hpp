@@ -13,7 +13,8 @@ const T* samples_in_a_row(const ExtendedLine<T>& source, Index first, Index coun
   if (source.holds(first, count) && source.line.step == 1) return source.address(first);
   const Index begin = std::clamp<Index>(source.begin - first, 0, count);
   const Index end = std::clamp<Index>(source.begin + source.length - first, 0, count);
-  if (begin < end) read_values(source.line, first + begin - source.begin, end - begin, spare + begin);
+  if (begin < end)
+    read_values(source.line, first + begin - source.begin, end - begin, spare + begin);
   for (const auto& [from, to] : {std::pair(Index{0}, begin), std::pair(end, count)}) {
     if (source.extension == signal::Extension::constant) {
       std::fill(spare + from, spare + to, source.fill);

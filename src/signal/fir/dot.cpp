@@ -41,15 +41,20 @@ void interpolate(const Fir& fir, Index segments, Dots<T>& dots) {
   for (int part = 0; part < 2; ++part) {
     const Index phases = bounds[part + 1] - bounds[part];
     const Index count = ceil_div(segments * phases, ratio.up);
-    const double width = static_cast<double>(phases) / static_cast<double>(std::max<Index>(count, 1));
-    layout.ranges[part] = {bounds[part], phases > 0 ? 1 / width : 0, std::ssize(dots.taps) / layout.length};
+    const double width =
+        static_cast<double>(phases) / static_cast<double>(std::max<Index>(count, 1));
+    layout.ranges[part] = {bounds[part], phases > 0 ? 1 / width : 0,
+                           std::ssize(dots.taps) / layout.length};
     for (Index segment = 0; segment < count; ++segment) {
       dots.taps.resize(dots.taps.size() + terms * layout.length);
       T* last = &dots.taps.back() - (terms - 1) * layout.length;
       for (Index tap = bounds[part]; tap < ratio.taps; tap += ratio.up, --last) {
-        const double middle = static_cast<double>(tap) - 0.5 + (static_cast<double>(segment) + 0.5) * width;
-        const auto polynomial = fit<tap_degree<T>>([&](double x) { return low_pass(middle + x * width); });
-        for (int power = 0; power < terms; ++power) last[power * layout.length] = static_cast<T>(polynomial[power]);
+        const double middle =
+            static_cast<double>(tap) - 0.5 + (static_cast<double>(segment) + 0.5) * width;
+        const auto polynomial =
+            fit<tap_degree<T>>([&](double x) { return low_pass(middle + x * width); });
+        for (int power = 0; power < terms; ++power)
+          last[power * layout.length] = static_cast<T>(polynomial[power]);
       }
     }
   }

@@ -57,7 +57,10 @@ void run_stretch(const signal::DotPlan& plan, const signal::Dots<T>& dots, Index
   for (Index index = begin; index < end; ++index, place = ratio.advanced(place, stride)) {
     const PhaseTaps<T, Interpolated> taps(layout, own_taps, place.phase);
     const T sum = dot<T, Partials>(taps, samples + (place.last - first_last), layout.length);
-    target[index] = std::isnan(sum) ? PhaseTaps<T, Interpolated>(layout, own_taps, place.phase).exact(source, ratio, place) : sum;
+    target[index] = std::isnan(sum)
+                        ? PhaseTaps<T, Interpolated>::exact(plan.job, plan.fir.ratio, dots.layout,
+                                                            own_taps, line, place)
+                        : sum;
   }
 }
 
@@ -71,19 +74,23 @@ void kernel<this_target>(const signal::DotPlan& plan, const Launch& launch) {
     const Index length = dots.layout.length;
     const Index wanted_samples = std::max<Index>(4096, 2 * length);
     constexpr Index most_products = 1 << 22;
-    const Index stretch = std::clamp<Index>(std::min(wanted_samples * ratio.up / ratio.down, most_products / length), 1,
-                                            std::min<Index>(target.length, 4096));
+    const Index stretch =
+        std::clamp<Index>(std::min(wanted_samples * ratio.up / ratio.down, most_products / length),
+                          1, std::min<Index>(target.length, 4096));
     const Index span = ceil_div((stretch - 1) * ratio.down, ratio.up) + length;
     const Index along = ceil_div(target.length, stretch);
-    for_each_share(along * target.count, static_cast<double>(stretch) * plan.fir.cpu_ns_per_result(), [&](Index begin, Index end) {
-      const Allocation spare(span * Index{sizeof(T)});
-      for (Index task = begin; task < end; ++task) {
-        launch.poll();
-        const Index first = task / target.count * stretch;
-        run_stretch<T, Partials, Interpolated>(plan, dots, task % target.count, first,
-                                               std::min(first + stretch, target.length), spare.data<T>());
-      }
-    });
+    for_each_share(along * target.count,
+                   static_cast<double>(stretch) * plan.fir.cpu_ns_per_result(),
+                   [&](Index begin, Index end) {
+                     const Allocation spare(span * Index{sizeof(T)});
+                     for (Index task = begin; task < end; ++task) {
+                       launch.poll();
+                       const Index first = task / target.count * stretch;
+                       run_stretch<T, Partials, Interpolated>(
+                           plan, dots, task % target.count, first,
+                           std::min(first + stretch, target.length), spare.data<T>());
+                     }
+                   });
   });
 }
 

@@ -1,7 +1,7 @@
 // A FIR filter as one dot product for each result, for ratios whose period is long.
 //
-// Lanes go along the taps. Every device keeps the same partial sums and adds them as a tree. Where a
-// designed filter has very many phases, its taps come from polynomials in the phase.
+// Lanes go along the taps. Every device keeps the same partial sums and adds them as a tree. Where
+// a designed filter has very many phases, its taps come from polynomials in the phase.
 #pragma once
 
 #include <memory>
@@ -25,7 +25,8 @@ struct DotLayout {
 
   int partials;  ///< 8 or 32.
   bool is_interpolated;
-  /// Taps in a row, in the order of their samples. Zeros at the start make it a multiple of `partials`.
+  /// Taps in a row, in the order of their samples. Zeros at the start make it a multiple of
+  /// `partials`.
   Index length;
   /// Without interpolation, each phase has a row; those from this one on share its zeros.
   Index last_row;

@@ -25,7 +25,9 @@ struct ExtendedLine {
 
   ABREAST_INLINE T operator[](Index sample) const {
     if (holds(sample, 1)) return line[sample - begin];
-    return extension == signal::Extension::constant ? fill : outside(sample - begin);
+    return extension == signal::Extension::constant
+               ? fill
+               : outside(line, length, extension, sample - begin);
   }
 
   /// A result as plainly as it is defined, for those that came out as NaN: the quick sums pad their
@@ -50,7 +52,8 @@ struct ExtendedLine {
   T fill;
 
  private:
-  ABREAST_COLD T outside(Index at) const {
+  ABREAST_COLD static T outside(signal::Line<const T> line, Index length,
+                                signal::Extension extension, Index at) {
     using signal::Extension;
     const Index last = length - 1;
     const T head = line[0];

@@ -13,8 +13,9 @@ namespace {
 constexpr Index max_reach = Index{1} << 30;
 
 void run_real(const Fir& fir, const FirJob& job, const Launch& launch) {
-  if (suits_band(fir.ratio, job.target.value_bytes)) return dispatch(BandPlan{fir, job}, launch);
-  dispatch(DotPlan{fir, job}, launch);
+  if (!suits_band(fir.ratio, job.target.value_bytes)) return dispatch(DotPlan{fir, job}, launch);
+  const bool slides = launch.device.is_gpu() && fir.ratio.up == 1 && fir.ratio.down == 1;
+  slides ? dispatch_to_gpu(SlidingPlan{{fir, job}}, launch) : dispatch(BandPlan{fir, job}, launch);
 }
 
 }  // namespace
@@ -32,24 +33,26 @@ double Fir::cpu_ns_per_result() const {
 void run_fir(const Fir& fir, const FirJob& job, const Launch& launch) {
   if (job.target.size() == 0) return;
   if (fir.ratio.reach() > max_reach) {
-    fail(ErrorKind::value, "a result would take {} samples; allowed are at most {}", fir.ratio.reach(), max_reach);
+    fail(ErrorKind::value, "a result would take {} samples; allowed are at most {}",
+         fir.ratio.reach(), max_reach);
   }
   if (job.source.length == 0 && job.extension != Extension::constant) {
     fail(ErrorKind::value, "the signal is empty; only a constant can extend it");
   }
   const DType dtype = channel_type(job.target);
-  with_close_samples(job.source, job.target, dtype, launch, [&](const Lines& source, const Lines& target) {
-    FirJob close = job;
-    close.source = source;
-    close.target = target;
-    run_real(fir, close, launch);
-    if (fir.imaginary_taps.empty()) return;
-    const Scratch turned(target, target.length, dtype, launch);
-    close.target = turned.lines();
-    run_real({fir.ratio, fir.filters, fir.imaginary_taps}, close, launch);
-    add_to(target.part(0), close.target.part(1), -1, launch);
-    add_to(target.part(1), close.target.part(0), 1, launch);
-  });
+  with_close_samples(job.source, job.target, dtype, launch,
+                     [&](const Lines& source, const Lines& target) {
+                       FirJob close = job;
+                       close.source = source;
+                       close.target = target;
+                       run_real(fir, close, launch);
+                       if (fir.imaginary_taps.empty()) return;
+                       const Scratch turned(target, target.length, dtype, launch);
+                       close.target = turned.lines();
+                       run_real({fir.ratio, fir.filters, fir.imaginary_taps}, close, launch);
+                       add_to(target.part(0), close.target.part(1), -1, launch);
+                       add_to(target.part(1), close.target.part(0), 1, launch);
+                     });
 }
 
 }  // namespace abreast::signal

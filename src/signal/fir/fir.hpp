@@ -37,7 +37,8 @@ struct Ratio {
   /// The place of a result that lies `stride` further on, where `stride` is from `stride_of`.
   ABREAST_PORTABLE Place advanced(const Place& from, const Place& stride) const {
     const bool wraps = from.phase + stride.phase >= up;
-    return {from.last + stride.last + (wraps ? 1 : 0), from.phase + stride.phase - (wraps ? up : 0)};
+    return {from.last + stride.last + (wraps ? 1 : 0),
+            from.phase + stride.phase - (wraps ? up : 0)};
   }
   ABREAST_PORTABLE Place stride_of(Index results) const {
     return {results * down / up, results * down % up};

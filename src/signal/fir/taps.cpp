@@ -5,10 +5,12 @@
 
 namespace abreast::signal {
 
-LowPass::LowPass(const Fir& fir) : window_(fir.window), middle_(static_cast<double>(fir.ratio.delay)) {
+LowPass::LowPass(const Fir& fir)
+    : window_(fir.window), middle_(static_cast<double>(fir.ratio.delay)) {
   const auto mean_over = [&](Index side) {
     double sum = shape(0);
-    for (Index tap = 1; tap <= side; ++tap) sum += 2 * shape(static_cast<double>(tap) / static_cast<double>(side));
+    for (Index tap = 1; tap <= side; ++tap)
+      sum += 2 * shape(static_cast<double>(tap) / static_cast<double>(side));
     return sum / static_cast<double>(side);
   };
   // The mean nears its limit with the square of the taps' spacing, so two coarser ones give it.

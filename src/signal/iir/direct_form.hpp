@@ -7,7 +7,8 @@ namespace abreast::inline ABREAST_TARGET {
 /// One sample through a section in transposed direct form II, rounded as SciPy rounds it.
 /// `coefficients` has b and then a, each `order + 1` long.
 template <class V, class Coefficients, class Delays>
-ABREAST_INLINE V direct_step(int order, const Coefficients& coefficients, Delays& delays, V x) {
+ABREAST_INLINE V direct_step(int order, const Coefficients& coefficients, Delays& delays,
+                             const V& x) {
   const V y = delays[0] + coefficients[0] * x;
   for (int i = 1; i < order; ++i) {
     delays[i - 1] = delays[i] + x * coefficients[i] - y * coefficients[order + 1 + i];

@@ -57,7 +57,8 @@ Matrix whole_from_sections(std::span<const double> sos) {
       const double* const factor = &sos[other * sos_row + (other < delay / 2 ? 3 : 0)];
       for (Index row = size - 1; row >= 0; --row) {
         column[row] *= factor[0];
-        for (Index k = 1; k <= std::min<Index>(row, 2); ++k) column[row] += factor[k] * column[row - k];
+        for (Index k = 1; k <= std::min<Index>(row, 2); ++k)
+          column[row] += factor[k] * column[row - k];
       }
     }
   }
@@ -69,11 +70,13 @@ bool append_state_maps(std::span<const double> sos, int order, double tolerance,
   const Matrix whole = whole_from_sections(sos);
   const Matrix scales = whole.cwiseAbs().colwise().maxCoeff().cwiseInverse().asDiagonal();
   const Matrix wanted = Matrix::Identity(whole.rows(), order);
-  const Matrix sections = scales.lazyProduct(Matrix(whole.lazyProduct(scales)).fullPivLu().solve(wanted));
+  const Matrix sections =
+      scales.lazyProduct(Matrix(whole.lazyProduct(scales)).fullPivLu().solve(wanted));
   const Wide error = (whole.lazyProduct(sections) - wanted).cwiseAbs().sum() +
                      whole.cwiseAbs().lazyProduct(sections.cwiseAbs()).maxCoeff() *
                          std::numeric_limits<double>::epsilon();
-  for (const Wide value : sections.reshaped<Eigen::RowMajor>()) factors.to_sections.push_back(static_cast<double>(value));
+  for (const Wide value : sections.reshaped<Eigen::RowMajor>())
+    factors.to_sections.push_back(static_cast<double>(value));
   for (const Wide value : whole.topRows(order).reshaped<Eigen::RowMajor>()) {
     factors.from_sections.push_back(static_cast<double>(value));
   }

@@ -23,7 +23,8 @@ bool is_worth_scanning(const Cascade& cascade, const Lines& lines, const Launch&
     if (lines.length <= 128 || is_many_short) return false;
     if (cascade.filters == 1 && cascade.order <= 2) return true;
   }
-  const Index least_samples = cascade.order <= 2 ? 1024 : Index{512} * cascade.order * cascade.order;
+  const Index least_samples =
+      cascade.order <= 2 ? 1024 : Index{128} * cascade.order * cascade.order;
   return lines.length >= cpu_chunk && lines.size() / cascade.filters >= least_samples;
 }
 
@@ -36,14 +37,15 @@ bool try_scan_as(const Cascade& cascade, const RecursionJob& job, const Launch& 
                  cascade.values, [&] { return scan_passes<T>(cascade, geometry); });
   if (!*passes) return false;
   const DType dtype = float_type(sizeof(T) == 4, job.target.parts == 2);
-  with_close_samples(job.source, job.target, dtype, launch, [&](const Lines& source, const Lines& target) {
-    RecursionJob rest{source, target, job.initial, job.final};
-    for (const ScanPass<T>& pass : **passes) {
-      dispatch(ScanPlan<T>{pass, rest}, launch);
-      const int done = pass.layout.sections;
-      rest = {target, target, rest.initial.from_section(done), rest.final.from_section(done)};
-    }
-  });
+  with_close_samples(
+      job.source, job.target, dtype, launch, [&](const Lines& source, const Lines& target) {
+        RecursionJob rest{source, target, job.initial, job.final};
+        for (const ScanPass<T>& pass : **passes) {
+          dispatch(ScanPlan<T>{pass, rest}, launch);
+          const int done = pass.layout.sections;
+          rest = {target, target, rest.initial.from_section(done), rest.final.from_section(done)};
+        }
+      });
   return true;
 }
 
@@ -60,7 +62,8 @@ bool try_scan(const Cascade& cascade, const RecursionJob& job, const Launch& lau
 Cascade widened_to_second_order(const Cascade& first_order) {
   Cascade result{first_order.sections, 2, false, first_order.filters, {}};
   for (std::size_t i = 0; i < first_order.values.size(); i += 2) {
-    result.values.insert(result.values.end(), {first_order.values[i], first_order.values[i + 1], 0});
+    result.values.insert(result.values.end(),
+                         {first_order.values[i], first_order.values[i + 1], 0});
   }
   return result;
 }
@@ -81,7 +84,8 @@ bool try_factored_scan(const Cascade& whole, const RecursionJob& job, const Laun
   if (job.initial.exist()) {
     dispatch(StateMapPlan{job.initial, initial.states(), 1, sections, factors.to_sections}, launch);
   }
-  const RecursionJob mapped{job.source, job.target, job.initial.exist() ? initial.states() : States{}, final.states()};
+  const RecursionJob mapped{job.source, job.target,
+                            job.initial.exist() ? initial.states() : States{}, final.states()};
   if (!try_scan(factors.cascade, mapped, launch)) return false;
   if (job.final.exist()) {
     dispatch(StateMapPlan{final.states(), job.final, sections, 1, factors.from_sections}, launch);
@@ -103,9 +107,10 @@ States States::of(const View& zi, int axis) {
 void run_recursion(const Cascade& cascade, const RecursionJob& job, const Launch& launch) {
   if (job.target.count == 0) return;
   if (!cascade.is_complex && is_worth_scanning(cascade, job.target, launch)) {
-    const bool is_done = cascade.order > 2    ? try_factored_scan(cascade, job, launch)
-                         : cascade.order == 2 ? try_scan(cascade, job, launch)
-                                              : try_scan(widened_to_second_order(cascade), job, launch);
+    const bool is_done = cascade.order > 2 ? try_factored_scan(cascade, job, launch)
+                         : cascade.order == 2
+                             ? try_scan(cascade, job, launch)
+                             : try_scan(widened_to_second_order(cascade), job, launch);
     if (is_done) return;
   }
   run_serially(cascade, job, launch);

@@ -26,21 +26,30 @@ struct Cascade {
   }
 };
 
-/// The direct form's delays for each line, which SciPy calls `zi`. Absent ones read as zero and
-/// ignore what is written.
-struct States {
-  Lines lines;  ///< Float64; along each, the delays of the first section.
-  Index section_step = 0;
+/// One line's delays in the direct form. Absent ones read as zero and ignore what is written.
+struct Delays {
+  ABREAST_PORTABLE double get(int section, int delay) const {
+    return delay < order ? first[delay * delay_step + section * section_step] : 0;
+  }
+  ABREAST_PORTABLE void set(int section, int delay, double value) const {
+    if (delay < order) first[delay * delay_step + section * section_step] = value;
+  }
 
+  double* first;
+  Index delay_step;
+  Index section_step;
+  Index order;
+};
+
+/// The delays of all lines, which SciPy calls `zi`.
+struct States {
   /// `zi` has the sections first, and then a signal's axes with the delays at `axis`.
   static States of(const View& zi, int axis);
 
   ABREAST_PORTABLE bool exist() const { return lines.data != nullptr; }
-  ABREAST_PORTABLE double get(Index line, int section, int delay) const {
-    return delay < lines.length ? *at(line, section, delay) : 0;
-  }
-  ABREAST_PORTABLE void set(Index line, int section, int delay, double value) const {
-    if (delay < lines.length) *at(line, section, delay) = value;
+  ABREAST_PORTABLE Delays operator[](Index line) const {
+    const Line<double> own = lines.line<double>(line);
+    return {own.first, own.step, section_step / Index{sizeof(double)}, lines.length};
   }
   States from_section(int first) const {
     States rest = *this;
@@ -48,11 +57,8 @@ struct States {
     return rest;
   }
 
- private:
-  ABREAST_PORTABLE double* at(Index line, int section, int delay) const {
-    return reinterpret_cast<double*>(lines.data + lines.offset(line) + section * section_step +
-                                     delay * lines.step);
-  }
+  Lines lines;  ///< Float64; along each, the delays of the first section.
+  Index section_step = 0;
 };
 
 /// The target may be the source, but the two sets of states must be apart.

@@ -14,7 +14,8 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// The one with the larger magnitude.
 std::complex<double> outer_pole(const double* section) {
   const double middle = -section[4] / 2;
-  const std::complex<double> spread = std::sqrt(std::complex(std::fma(middle, middle, -section[5])));
+  const std::complex<double> spread =
+      std::sqrt(std::complex(std::fma(middle, middle, -section[5])));
   return middle + (middle < 0 ? -spread : spread);
 }
 

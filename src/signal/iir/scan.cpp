@@ -16,7 +16,8 @@ namespace {
 template <class T>
 using Wide = std::conditional_t<std::is_same_v<T, float>, double, long double>;
 
-/// As a power of two. Errors are about 1e-7 of the signal in float32, and this keeps them below 1e-5.
+/// As a power of two. Errors are about 1e-7 of the signal in float32, and this keeps them below
+/// 1e-5.
 template <class T>
 constexpr double max_error_growth = std::is_same_v<T, float> ? 7 : 24;
 
@@ -42,7 +43,8 @@ class System {
   static constexpr int most = 2 * max_scan_sections;
   using Vector = std::array<W, most>;
 
-  explicit System(std::span<const ExactSection> sections) : size_(2 * static_cast<int>(sections.size())) {
+  explicit System(std::span<const ExactSection> sections)
+      : size_(2 * static_cast<int>(sections.size())) {
     // What enters a section, from the states before it and from the sample.
     Vector from_state{};
     W from_sample = 1;
@@ -103,7 +105,8 @@ class System {
 
 /// False if a value is too large for T.
 template <class T>
-bool fill_table(std::span<const ExactSection> sections, const ScanLayout<T>& layout, std::byte* table) {
+bool fill_table(std::span<const ExactSection> sections, const ScanLayout<T>& layout,
+                std::byte* table) {
   using W = Wide<T>;
   // Leaves room for the signal's own size.
   const W largest = std::sqrt(W{std::numeric_limits<T>::max()});
@@ -167,7 +170,8 @@ std::optional<std::vector<ScanPass<T>>> scan_passes(const Cascade& cascade,
   }
   std::atomic<bool> usable = true;
   constexpr double ns_per_section = 2000;
-  const int team = threads_for(ns_per_section * static_cast<double>(cascade.filters * cascade.sections));
+  const int team =
+      threads_for(ns_per_section * static_cast<double>(cascade.filters * cascade.sections));
   run_tasks(cascade.filters, team, [&](Index filter) {
     const std::span<const double> sos = cascade.filter(filter);
     if (!usable) return;
@@ -179,7 +183,8 @@ std::optional<std::vector<ScanPass<T>>> scan_passes(const Cascade& cascade,
     const std::vector<ExactSection> sections = balanced_sections(sos, gains);
     std::span rest(sections);
     for (ScanPass<T>& pass : passes) {
-      if (!fill_table(rest.first(pass.layout.sections), pass.layout, &pass.tables[filter * pass.layout.size()])) {
+      if (!fill_table(rest.first(pass.layout.sections), pass.layout,
+                      &pass.tables[filter * pass.layout.size()])) {
         usable = false;
       }
       rest = rest.subspan(pass.layout.sections);
@@ -189,7 +194,9 @@ std::optional<std::vector<ScanPass<T>>> scan_passes(const Cascade& cascade,
   return passes;
 }
 
-template std::optional<std::vector<ScanPass<float>>> scan_passes(const Cascade&, const ScanGeometry&);
-template std::optional<std::vector<ScanPass<double>>> scan_passes(const Cascade&, const ScanGeometry&);
+template std::optional<std::vector<ScanPass<float>>> scan_passes(const Cascade&,
+                                                                 const ScanGeometry&);
+template std::optional<std::vector<ScanPass<double>>> scan_passes(const Cascade&,
+                                                                  const ScanGeometry&);
 
 }  // namespace abreast::signal

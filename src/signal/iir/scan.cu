@@ -1,5 +1,6 @@
 // A block holds a tile in shared memory, with a chunk for each thread, so a sample is read once and
-// written once. Its first warp carries the states.
+// written once. One warp carries the states within the tile, while another finds the state before
+// it.
 //
 // Tiles hand their states on through a tree. Each posts what it leaves from rest, and the last of
 // every 32 also posts their total, one level up. A tile's true state then takes one warp-wide scan
@@ -8,6 +9,7 @@
 #include "core/pool.hpp"
 #include "core/table.hpp"
 #include "core/target.hpp"
+#include "signal/iir/scan_board.hpp"
 #include "signal/iir/scan_steps.hpp"
 
 namespace abreast {
@@ -17,68 +19,53 @@ using signal::gpu_level_bits;
 using signal::gpu_tile_bits;
 using signal::Line;
 
-/// The tree's entries. All bits set marks one that has not been posted.
-template <class T>
-struct Board {
-  using Word = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
-  static constexpr Word absent = ~Word{0};
-  static constexpr int max_levels = 7;
+constexpr int lane_bits = gpu_tile_bits - gpu_level_bits;
 
-  volatile Word* words;
-  Index entries;  ///< Of all lines and levels. Each value of a state has such a row.
-  int levels;
-  unsigned line_entries;
-  unsigned level_starts[max_levels];
+/// What a block needs of a filter within its tile. Among a kernel's arguments, these take neither
+/// loads nor registers.
+template <class T, int Sections>
+struct TileTable {
+  using Matrix = signal::Coupling<T>[signal::coupling_count(Sections)];
 
-  ABREAST_INLINE Index place(unsigned line, int level, unsigned index) const {
-    return Index{line} * line_entries + level_starts[level] + index;
+  explicit TileTable(const signal::ScanPass<T>& pass) {
+    const auto read = [&](auto& part, int offset) {
+      std::memcpy(&part, &pass.tables[offset], sizeof part);
+    };
+    read(forms, 0);
+    read(weights, pass.layout.weights());
+    read(chunk_power, pass.layout.power(0));
+    read(lane_powers, pass.layout.power(lane_bits));
   }
 
-  template <class State>
-  ABREAST_INLINE void post(Index at, const State& state) const {
-    Word own[sizeof(State) / sizeof(Word)];
-    memcpy(own, &state, sizeof state);
-    ABREAST_UNROLL
-    for (int i = 0; i < int{sizeof(State) / sizeof(Word)}; ++i) {
-      // Still a NaN.
-      words[i * entries + at] = own[i] == absent ? absent - 1 : own[i];
-    }
-  }
-
-  template <class State>
-  ABREAST_INLINE State await(Index at) const {
-    Word seen[sizeof(State) / sizeof(Word)];
-    for (bool missing = true; missing;) {
-      missing = false;
-      ABREAST_UNROLL
-      for (int i = 0; i < int{sizeof(State) / sizeof(Word)}; ++i) {
-        seen[i] = words[i * entries + at];
-        missing |= seen[i] == absent;
-      }
-    }
-    State state;
-    memcpy(&state, seen, sizeof state);
-    return state;
-  }
+  signal::SectionForm<T> forms[Sections];
+  alignas(16) T weights[signal::gpu_chunk<T> * 2 * Sections];
+  Matrix chunk_power;
+  Matrix lane_powers[gpu_level_bits];
 };
 
-template <class T, int Sections>
+/// `IsCommon` if all lines share one filter.
+template <class T, int Sections, bool IsCommon>
 struct ScanTile {
   using State = Bundle<SectionState<T>, Sections>;
+  using Matrix = typename TileTable<T, Sections>::Matrix;
   static constexpr int threads = 1 << gpu_tile_bits;
-  static constexpr int resident_blocks = Sections * sizeof(T) <= 16 ? 1024 / threads : 768 / threads;
+  static constexpr int resident_blocks = sizeof(State) <= (IsCommon ? 32 : 24)   ? 4
+                                         : sizeof(State) <= (IsCommon ? 64 : 32) ? 3
+                                                                                 : 2;
   static constexpr int chunk = signal::gpu_chunk<T>;
   static constexpr int chunk_packets = chunk / Packet<T>::size;
-  static constexpr int lane_bits = gpu_tile_bits - gpu_level_bits;
   static constexpr int lane_chunks = 1 << lane_bits;
   static constexpr std::integral_constant<int, Sections> sections{};
 
-  /// Both are padded against bank conflicts.
+  /// The arrays are padded against bank conflicts.
   struct Shared {
     Packet<T> chunks[threads][chunk_packets + 1];
+    State start;
     T states[2 * Sections][lane_chunks][warp_size + warp_size / lane_chunks];
 
-    ABREAST_INLINE T& sample(int thread, int at) { return reinterpret_cast<T*>(chunks[thread])[at]; }
+    ABREAST_INLINE T& sample(int thread, int at) {
+      return reinterpret_cast<T*>(chunks[thread])[at];
+    }
     ABREAST_INLINE State state(int lane, int turn) const {
       State result;
       ABREAST_UNROLL
@@ -98,11 +85,19 @@ struct ScanTile {
 
   signal::RecursionJob job;
   const std::byte* tables;
-  int table_step;  ///< 0 if all share one.
+  int table_size;
   int powers;
   unsigned lines;
   unsigned tiles;
+  int lead;  ///< How many samples ahead to prefetch.
   Board<T> board;
+  TileTable<T, Sections> common;
+
+  /// The powers for the tree follow `Shared`. Others wait for these steps, so they must not miss a
+  /// cache.
+  ABREAST_PORTABLE static int level_packets(int levels) {
+    return levels * gpu_level_bits * int{sizeof(Matrix)} / int{sizeof(Packet<T>)};
+  }
 
   ABREAST_INLINE void operator()(const Block& block) const {
     Shared& shared = *reinterpret_cast<Shared*>(block.shared());
@@ -111,19 +106,27 @@ struct ScanTile {
     const unsigned line = turn_of(block) % lines;
     const unsigned tile = turn_of(block) / lines;
     const Index begin = Index{tile} * threads * chunk;
-    const auto count = static_cast<int>(std::min<Index>(job.source.length - begin, threads * chunk));
-    const ScanTable<T> table{tables + job.source.channel_of(line) * table_step, {Sections, chunk, powers}};
+    const auto count =
+        static_cast<int>(std::min<Index>(job.source.length - begin, threads * chunk));
+    const ScanTable<T> table{tables + (IsCommon ? 0 : job.source.channel_of(line) * table_size),
+                             {Sections, chunk, powers}};
 
     move_warp_samples(
         thread, job.source.line<const T>(line), begin, count, shared,
         [](auto& own, const auto& global) { copy_to_shared(&own, &global); },
         [](T& beyond) { beyond = 0; });
+    auto* const level_powers = reinterpret_cast<Packet<T>*>(&shared + 1);
+    for (int i = thread; i < level_packets(board.levels); i += threads) {
+      copy_to_shared(level_powers + i,
+                     reinterpret_cast<const Packet<T>*>(table.power(gpu_tile_bits)) + i);
+    }
     finish_copies();
     warp_barrier(block);
-    shared.set_state(thread / lane_chunks, thread % lane_chunks, weigh(table, shared.chunks[thread]));
+    shared.set_state(thread / lane_chunks, thread % lane_chunks,
+                     weigh(table, shared.chunks[thread]));
     block.barrier();
-    if (thread < warp_size) carry(block, table, line, tile, shared);
-    block.barrier();
+    fetch_ahead(thread, line, begin);
+    carry(block, table, line, tile, shared);
     const State start = shared.state(thread / lane_chunks, thread % lane_chunks);
     if (job.final.exist() && tile + 1 == tiles && thread == (count - 1) / chunk) {
       finish(table, line, start, count - thread * chunk, &shared.sample(thread, 0));
@@ -135,10 +138,18 @@ struct ScanTile {
         [](const auto& own, auto& global) { global = own; }, [](T& /*beyond*/) {});
   }
 
+  /// Blocks that wait for each other fall into step, and would all leave the memory idle together.
+  ABREAST_INLINE void fetch_ahead(int thread, unsigned line, Index begin) const {
+    const Index first = begin + lead + thread * chunk;
+    if (lead == 0 || first + chunk > job.source.length) return;
+    prefetch(&job.source.line<const T>(line)[first]);
+  }
+
   /// Calls `move(shared, global)` for the chunks of this thread's warp, in the order of memory.
   template <class Global>
-  ABREAST_INLINE static void move_warp_samples(int thread, const Line<Global>& line, Index begin, int count,
-                                               Shared& shared, const auto& move, const auto& pad) {
+  ABREAST_INLINE static void move_warp_samples(int thread, const Line<Global>& line, Index begin,
+                                               int count, Shared& shared, const auto& move,
+                                               const auto& pad) {
     const int lane = thread % warp_size;
     const int first_thread = thread - lane;
     Global* const first = &line[begin + first_thread * chunk];
@@ -147,7 +158,8 @@ struct ScanTile {
       using Packets = std::conditional_t<std::is_const_v<Global>, const Packet<T>, Packet<T>>;
       ABREAST_UNROLL
       for (int turn = 0; turn < chunk_packets; ++turn) {
-        move(shared.chunks[first_thread + turn * (warp_size / chunk_packets) + lane / chunk_packets][lane % chunk_packets],
+        move(shared.chunks[first_thread + turn * (warp_size / chunk_packets) + lane / chunk_packets]
+                          [lane % chunk_packets],
              reinterpret_cast<Packets*>(first)[turn * warp_size + lane]);
       }
       return;
@@ -155,33 +167,35 @@ struct ScanTile {
     Global* global = first + lane * line.step;
     ABREAST_UNROLL
     for (int turn = 0; turn < chunk; ++turn, global += warp_size * line.step) {
-      T& own = shared.sample(first_thread + turn * (warp_size / chunk) + lane / chunk, lane % chunk);
-      turn * warp_size + lane < left ? move(own, *global) : pad(own);
+      T& own =
+          shared.sample(first_thread + turn * (warp_size / chunk) + lane / chunk, lane % chunk);
+      turn* warp_size + lane < left ? move(own, *global) : pad(own);
     }
   }
 
-  ABREAST_INLINE static State weigh(const ScanTable<T>& table, const Packet<T>* packets) {
-    struct alignas(16) Weights {
-      T values[Packet<T>::size][Sections][2];
+  ABREAST_INLINE State weigh(const ScanTable<T>& table, const Packet<T>* packets) const {
+    const auto* const weights =
+        reinterpret_cast<const Packet<T>*>(IsCommon ? common.weights : table.weights());
+    const auto weight = [&](int index) {
+      return weights[index / Packet<T>::size].values[index % Packet<T>::size];
     };
     State sum{};
     ABREAST_UNROLL
     for (int index = 0; index < chunk_packets; ++index) {
       const Packet<T> packet = packets[index];
-      const Weights weights = reinterpret_cast<const Weights*>(table.weights())[index];
       ABREAST_UNROLL
       for (int i = 0; i < Packet<T>::size * Sections; ++i) {
-        const T(&pair)[2] = weights.values[i / Sections][i % Sections];
-        add_sample(sum[i % Sections], pair[0], pair[1], packet.values[i / Sections]);
+        const int pair = 2 * (index * Packet<T>::size * Sections + i);
+        add_sample(sum[i % Sections], weight(pair), weight(pair + 1), packet.values[i / Sections]);
       }
     }
     return sum;
   }
 
-  ABREAST_INLINE static void filter(const ScanTable<T>& table, State state, Packet<T>* packets) {
+  ABREAST_INLINE void filter(const ScanTable<T>& table, State state, Packet<T>* packets) const {
     Bundle<signal::SectionForm<T>, Sections> forms;
     ABREAST_UNROLL
-    for (int i = 0; i < Sections; ++i) forms[i] = table.forms()[i];
+    for (int i = 0; i < Sections; ++i) forms[i] = IsCommon ? common.forms[i] : table.forms()[i];
     ABREAST_UNROLL
     for (int index = 0; index < chunk_packets; ++index) {
       Packet<T> packet = packets[index];
@@ -194,27 +208,47 @@ struct ScanTile {
     }
   }
 
-  ABREAST_INLINE void finish(const ScanTable<T>& table, unsigned line, const State& start, int count,
-                             const T* samples) const {
+  ABREAST_INLINE void finish(const ScanTable<T>& table, unsigned line, const State& start,
+                             int count, const T* samples) const {
     SectionState<double> before[Sections];
     ABREAST_UNROLL
     for (int i = 0; i < Sections; ++i) before[i] = {start[i].u, start[i].v};
-    write_final_state(job.final, line, table, before, count, [&](int at) { return samples[at]; });
+    write_final_state(job.final[line], table, before, count, [&](int at) { return samples[at]; });
   }
 
-  /// What `own` leaves if `before` comes 2^bits chunks earlier.
-  ABREAST_INLINE static State joined(const ScanTable<T>& table, int bits, const State& before, State own) {
-    add_carried(own.lanes, table.power(bits), before.lanes, sections);
+  /// What `own` leaves if `before` comes earlier, by as much as `power` spans.
+  ABREAST_INLINE static State joined(const signal::Coupling<T>* power, const State& before,
+                                     State own) {
+    add_carried(own.lanes, power, before.lanes, sections);
     return own;
   }
 
-  /// Joins the states of all lanes up to each, as far as `last_lane`. Each spans 2^bits chunks.
-  ABREAST_INLINE static State scan_warp(const Block& block, const ScanTable<T>& table, int bits,
-                                        State state, int last_lane = warp_size - 1) {
+  /// Joins each lane's state to the one `span` lanes earlier.
+  ABREAST_INLINE static State scan_step(const Block& block, const signal::Coupling<T>* power,
+                                        int span, const State& state) {
+    const int lane = block.thread() % warp_size;
+    const State before = from_lane(block, state, max(lane - span, 0));
+    return lane >= span ? joined(power, before, state) : state;
+  }
+
+  /// Joins the states of all lanes up to each. Each spans a lane's chunks.
+  ABREAST_INLINE State scan_lanes(const Block& block, const ScanTable<T>& table,
+                                  State state) const {
+    ABREAST_UNROLL
+    for (int step = 0; step < gpu_level_bits; ++step) {
+      state = scan_step(block, IsCommon ? common.lane_powers[step] : table.power(lane_bits + step),
+                        1 << step, state);
+    }
+    return state;
+  }
+
+  /// The same for entries of the tree, as far as `last_lane`.
+  ABREAST_INLINE static State scan_level(const Block& block, int level, State state,
+                                         int last_lane) {
+    const auto* const powers = reinterpret_cast<const Matrix*>(block.shared() + sizeof(Shared));
     ABREAST_NO_UNROLL
-    for (int span = 1; span <= last_lane; span *= 2, ++bits) {
-      const State before = from_lane(block, state, max(block.thread() - span, 0));
-      if (block.thread() >= span) state = joined(table, bits, before, state);
+    for (int step = 0; 1 << step <= last_lane; ++step) {
+      state = scan_step(block, powers[level * gpu_level_bits + step], 1 << step, state);
     }
     return state;
   }
@@ -222,34 +256,46 @@ struct ScanTile {
   /// Replaces what each chunk leaves from rest by the state before it.
   ABREAST_INLINE void carry(const Block& block, const ScanTable<T>& table, unsigned line,
                             unsigned tile, Shared& shared) const {
-    const int lane = block.thread();
-    State own = shared.state(lane, 0);
-    ABREAST_NO_UNROLL
-    for (int turn = 1; turn < lane_chunks; ++turn) own = joined(table, 0, own, shared.state(lane, turn));
-    if (tile + 1 < tiles) post(block, table, line, tile, scan_warp(block, table, lane_bits, own));
-
-    const State start = tile_start(block, table, line, tile);
-    const State previous = from_lane(block, own, max(lane - 1, 0));
-    State state = scan_warp(block, table, lane_bits, lane == 0 ? start : previous);
-    ABREAST_NO_UNROLL
-    for (int turn = 0; turn < lane_chunks; ++turn) {
-      const State from_rest = shared.state(lane, turn);
-      shared.set_state(lane, turn, state);
-      state = joined(table, 0, state, from_rest);
+    const int lane = block.thread() % warp_size;
+    // Each warp has its own scheduler, so the blocks of a multiprocessor take turns.
+    const auto role = static_cast<int>((block.thread() / warp_size + turn_of(block)) % lane_chunks);
+    const signal::Coupling<T>* const power = IsCommon ? common.chunk_power : table.power(0);
+    State own{};
+    if (role == 0) {
+      own = shared.state(lane, 0);
+      ABREAST_UNROLL
+      for (int turn = 1; turn < lane_chunks; ++turn)
+        own = joined(power, own, shared.state(lane, turn));
+      if (tile + 1 < tiles) post(block, line, tile, scan_lanes(block, table, own));
+      own = from_lane(block, own, max(lane - 1, 0));
+    } else if (role == 1) {
+      const State start = tile_start(block, table, line, tile);
+      if (lane == 0) shared.start = start;
     }
+    block.barrier();
+    if (role == 0) {
+      State state = scan_lanes(block, table, lane == 0 ? shared.start : own);
+      ABREAST_UNROLL
+      for (int turn = 0; turn < lane_chunks; ++turn) {
+        const State from_rest = shared.state(lane, turn);
+        shared.set_state(lane, turn, state);
+        state = joined(power, state, from_rest);
+      }
+    }
+    block.barrier();
   }
 
   /// The last lane has the tile's `total`.
-  ABREAST_INLINE void post(const Block& block, const ScanTable<T>& table, unsigned line,
-                           unsigned index, State total) const {
-    const int lane = block.thread();
+  ABREAST_INLINE void post(const Block& block, unsigned line, unsigned index, State total) const {
+    const int lane = block.thread() % warp_size;
     for (int level = 0;; ++level, index /= warp_size) {
       if (lane == warp_size - 1) board.post(board.place(line, level, index), total);
       if (index % warp_size != warp_size - 1) return;
       if (lane < warp_size - 1) {
-        total = board.template await<State>(board.place(line, level, index - (warp_size - 1) + lane));
+        total =
+            board.template await<State>(board.place(line, level, index - (warp_size - 1) + lane));
       }
-      total = scan_warp(block, table, gpu_tile_bits + level * gpu_level_bits, total);
+      total = scan_level(block, level, total, warp_size - 1);
     }
   }
 
@@ -257,33 +303,33 @@ struct ScanTile {
                                   unsigned tile) const {
     State state{};
     if (job.initial.exist()) {
+      const signal::Delays delays = job.initial[line];
       ABREAST_UNROLL
       for (int i = 0; i < Sections; ++i) {
-        const auto [u, v] = initial_state(job.initial, line, i, table.exact()[i]);
+        const auto [u, v] = initial_state(delays, i, table.exact()[i]);
         state[i] = {static_cast<T>(u), static_cast<T>(v)};
       }
     }
-    const int lane = block.thread();
+    const int lane = block.thread() % warp_size;
     for (int level = board.levels - 1; level >= 0; --level) {
       const unsigned index = tile >> level * gpu_level_bits;
       const auto earlier = static_cast<int>(index % warp_size);
       if (lane >= 1 && lane <= earlier) {
         state = board.template await<State>(board.place(line, level, index - earlier + lane - 1));
       }
-      const int bits = gpu_tile_bits + level * gpu_level_bits;
-      state = from_lane(block, scan_warp(block, table, bits, state, earlier), earlier);
+      state = from_lane(block, scan_level(block, level, state, earlier), earlier);
     }
     return state;
   }
 };
 
-template <class T, int Sections = 1>
+template <class T, bool IsCommon, int Sections = 1>
 void run(const signal::ScanPlan<T>& plan, const Launch& launch) {
   const auto& [pass, job] = plan;
-  if constexpr (Sections < signal::gpu_max_sections<T>) {
-    if (pass.layout.sections > Sections) return run<T, Sections + 1>(plan, launch);
+  if constexpr (Sections < signal::gpu_max_sections) {
+    if (pass.layout.sections > Sections) return run<T, IsCommon, Sections + 1>(plan, launch);
   }
-  using Tile = ScanTile<T, Sections>;
+  using Tile = ScanTile<T, Sections, IsCommon>;
   const Index tiles = ceil_div(job.source.length, Tile::threads * Tile::chunk);
   const Grid grid{tiles * job.source.count};
   check_grid(grid);
@@ -297,23 +343,29 @@ void run(const signal::ScanPlan<T>& plan, const Launch& launch) {
   const Index bytes = board.entries * Index{sizeof(typename Tile::State)};
   const Allocation memory(bytes, launch.device, launch.stream);
   board.words = memory.data<typename Board<T>::Word>();
+  // On an H100, 128 and 256 measure alike, and 512 a tenth slower.
+  constexpr Index lead_blocks = 192;
   const Table<std::byte> tables(pass.tables, launch);
   if (bytes > 0) gpu::runtime(launch.device).fill(memory.data(), 0xFF, bytes, launch.stream);
-  launch_blocks(launch, grid, sizeof(typename Tile::Shared),
-                Tile{job, tables.data(), pass.filters > 1 ? pass.layout.size() : 0, pass.layout.powers,
-                     static_cast<unsigned>(job.source.count), static_cast<unsigned>(tiles), board});
+  launch_blocks(
+      launch, grid,
+      sizeof(typename Tile::Shared) + Tile::level_packets(board.levels) * sizeof(Packet<T>),
+      Tile{job, tables.data(), pass.layout.size(), pass.layout.powers,
+           static_cast<unsigned>(job.source.count), static_cast<unsigned>(tiles),
+           static_cast<int>(lead_blocks / job.source.count) * Tile::threads * Tile::chunk, board,
+           TileTable<T, Sections>(pass)});
 }
 
 }  // namespace
 
 template <>
 void kernel<this_target>(const signal::ScanPlan<float>& plan, const Launch& launch) {
-  run(plan, launch);
+  plan.pass.filters == 1 ? run<float, true>(plan, launch) : run<float, false>(plan, launch);
 }
 
 template <>
 void kernel<this_target>(const signal::ScanPlan<double>& plan, const Launch& launch) {
-  run(plan, launch);
+  plan.pass.filters == 1 ? run<double, true>(plan, launch) : run<double, false>(plan, launch);
 }
 
 }  // namespace abreast

@@ -36,8 +36,8 @@ constexpr ScanGeometry cpu_scan_geometry{cpu_chunk, max_scan_sections, 1};
 
 template <class T>
 constexpr int gpu_chunk = 128 / sizeof(T);
-template <class T>
-constexpr int gpu_max_sections = sizeof(T) == 4 ? 6 : 4;
+/// The coefficients of more would not fit among a kernel's arguments.
+constexpr int gpu_max_sections = 4;
 /// A block has a chunk for each thread.
 constexpr int gpu_tile_bits = 8;
 /// Carries between tiles form a tree with a warp's width.
@@ -52,7 +52,7 @@ constexpr int gpu_levels(Index length) {
 
 template <class T>
 constexpr ScanGeometry gpu_scan_geometry(Index length) {
-  return {gpu_chunk<T>, gpu_max_sections<T>, gpu_tile_bits + gpu_level_bits * gpu_levels<T>(length)};
+  return {gpu_chunk<T>, gpu_max_sections, gpu_tile_bits + gpu_level_bits * gpu_levels<T>(length)};
 }
 
 template <class T>
@@ -67,7 +67,9 @@ struct alignas(16) Coupling {
 };
 
 /// A matrix has the couplings to each section from itself and those before it.
-ABREAST_PORTABLE constexpr int coupling_count(int sections) { return sections * (sections + 1) / 2; }
+ABREAST_PORTABLE constexpr int coupling_count(int sections) {
+  return sections * (sections + 1) / 2;
+}
 
 /// A section for the steps that are taken in double precision.
 struct ExactSection {

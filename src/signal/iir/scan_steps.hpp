@@ -1,8 +1,8 @@
 // The arithmetic of scan.hpp.
 #pragma once
 
-#include "lanes/lanes.hpp"
 #include "core/hints.hpp"
+#include "lanes/lanes.hpp"
 #include "signal/iir/direct_form.hpp"
 #include "signal/iir/scan.hpp"
 
@@ -26,9 +26,15 @@ struct ScanTable {
   }
   ABREAST_INLINE const auto* forms() const { return at<signal::SectionForm<T>>(0); }
   ABREAST_INLINE const T* weights() const { return at<T>(layout.weights()); }
-  ABREAST_INLINE const auto* power(int bits) const { return at<signal::Coupling<T>>(layout.power(bits)); }
-  ABREAST_INLINE const auto* run_power() const { return at<signal::Coupling<double>>(layout.run_power()); }
-  ABREAST_INLINE const auto* exact() const { return at<signal::ExactSection>(layout.exact_sections()); }
+  ABREAST_INLINE const auto* power(int bits) const {
+    return at<signal::Coupling<T>>(layout.power(bits));
+  }
+  ABREAST_INLINE const auto* run_power() const {
+    return at<signal::Coupling<double>>(layout.run_power());
+  }
+  ABREAST_INLINE const auto* exact() const {
+    return at<signal::ExactSection>(layout.exact_sections());
+  }
 };
 
 template <class L>
@@ -67,18 +73,18 @@ ABREAST_INLINE void add_carried(SectionState<L>* sum, const signal::Coupling<T>*
   }
 }
 
-ABREAST_INLINE SectionState<double> initial_state(const signal::States& states, Index line,
-                                                  int index, const signal::ExactSection& section) {
-  const double u = section.scale * states.get(line, index, 0);
-  return {u, section.scale * states.get(line, index, 1) + section.r * u};
+ABREAST_INLINE SectionState<double> initial_state(const signal::Delays& delays, int index,
+                                                  const signal::ExactSection& section) {
+  const double u = section.scale * delays.get(index, 0);
+  return {u, section.scale * delays.get(index, 1) + section.r * u};
 }
 
 /// Writes the line's final state, given the state before its last `count` samples. These are
 /// filtered again in double precision, since a stream of short blocks would add their errors up.
 template <class T>
-ABREAST_INLINE void write_final_state(const signal::States& final, Index line,
-                                      const ScanTable<T>& table, const SectionState<double>* before,
-                                      int count, const auto& sample_at) {
+ABREAST_INLINE void write_final_state(const signal::Delays& final, const ScanTable<T>& table,
+                                      const SectionState<double>* before, int count,
+                                      const auto& sample_at) {
   const signal::ExactSection* const exact = table.exact();
   double delays[signal::max_scan_sections][2];
   for (int index = 0; index < table.layout.sections; ++index) {
@@ -92,8 +98,8 @@ ABREAST_INLINE void write_final_state(const signal::States& final, Index line,
     }
   }
   for (int index = 0; index < table.layout.sections; ++index) {
-    final.set(line, index, 0, delays[index][0] / exact[index].scale);
-    final.set(line, index, 1, delays[index][1] / exact[index].scale);
+    final.set(index, 0, delays[index][0] / exact[index].scale);
+    final.set(index, 1, delays[index][1] / exact[index].scale);
   }
 }
 

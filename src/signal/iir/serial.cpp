@@ -25,12 +25,14 @@ class Mirror {
 
   States states() const { return States::of(here_, 1); }
   void fetch(const States& from) const {
-    for_each_section(from, [&](const Lines& theirs, const Lines& own) { transfer(theirs, own, gpu_); });
+    for_each_section(from,
+                     [&](const Lines& theirs, const Lines& own) { transfer(theirs, own, gpu_); });
     copy(there_, here_, gpu_.stream);
   }
   void deliver(const States& to) const {
     copy(here_, there_, gpu_.stream);
-    for_each_section(to, [&](const Lines& theirs, const Lines& own) { transfer(own, theirs, gpu_); });
+    for_each_section(to,
+                     [&](const Lines& theirs, const Lines& own) { transfer(own, theirs, gpu_); });
   }
 
  private:
@@ -52,8 +54,9 @@ void run_on_host(const Cascade& cascade, const RecursionJob& job, const Launch& 
   const Mirror final(job.target, cascade.order, cascade.sections, state_type, gpu);
   signal.fetch({job.source});
   initial.fetch(job.initial);
-  run_here(cascade, {signal.states().lines, signal.states().lines, initial.states(), final.states()},
-               {Device::cpu(), {}, gpu.interruption});
+  run_here(cascade,
+           {signal.states().lines, signal.states().lines, initial.states(), final.states()},
+           {Device::cpu(), {}, gpu.interruption});
   signal.deliver({job.target});
   if (job.final.exist()) final.deliver(job.final);
 }
@@ -62,7 +65,8 @@ void run_on_host(const Cascade& cascade, const RecursionJob& job, const Launch& 
 
 void run_serially(const Cascade& cascade, const RecursionJob& job, const Launch& launch) {
   // A GPU would have too little to do side by side.
-  const bool suits_host = launch.device.is_gpu() && job.target.count < 256 && job.target.length > 256;
+  const bool suits_host =
+      launch.device.is_gpu() && job.target.count < 256 && job.target.length > 256;
   suits_host ? run_on_host(cascade, job, launch) : run_here(cascade, job, launch);
 }
 

@@ -1,10 +1,10 @@
 #include "signal/iir/serial.hpp"
 
+#include "core/hints.hpp"
 #include "core/pool.hpp"
 #include "core/table.hpp"
 #include "core/target.hpp"
 #include "lanes/fft.hpp"
-#include "core/hints.hpp"
 #include "schedules/workers.hpp"
 #include "signal/iir/direct_form.hpp"
 #include "signal/types.hpp"
@@ -66,15 +66,19 @@ struct SerialFilter {
       targets[part][lane] = job.target.line<T>(line);
       load_filter(line, lane, part, slots);
     });
+    const auto own_lanes = static_cast<int>(std::min<Index>(units - group * lanes, lanes));
+    Value values[staged] = {};
     for (Index begin = 0; begin < job.source.length; begin += staged) {
       if (begin % 65536 == 0) poll();
       const auto count = static_cast<int>(std::min<Index>(staged, job.source.length - begin));
-      Value values[staged];
       const auto for_each_sample = [&](const auto& visit) {
-        ABREAST_UNROLL_ON_GPU
-        for (int i = 0; i < staged; ++i) {
-          if (i < count) for_each_part([&](int lane, int part) { visit(i, lane, part); });
-        }
+        for_each_part([&](int lane, int part) {
+          if (lane > 0 && lane >= own_lanes) return;
+          ABREAST_UNROLL_ON_GPU
+          for (int i = 0; i < staged; ++i) {
+            if (i < count) visit(i, lane, part);
+          }
+        });
       };
       for_each_sample([&](int i, int lane, int part) {
         part_of(values[i], lane, part) = sources[part][lane][begin + i];
@@ -88,8 +92,10 @@ struct SerialFilter {
     }
     if (!job.final.exist()) return;
     for_each_part([&](int lane, int part) {
+      if (lane >= own_lanes) return;
+      const signal::Delays final = job.final[line_of(group, lane, part)];
       for_each_delay(slots, [&](int section, int delay, Value& slot) {
-        job.final.set(line_of(group, lane, part), section, delay, part_of(slot, lane, part));
+        final.set(section, delay, part_of(slot, lane, part));
       });
     });
   }
@@ -109,8 +115,9 @@ struct SerialFilter {
         part_of(slots[section * section_slots() + i], lane, part) = *next;
       }
     }
+    const signal::Delays initial = job.initial[line];
     for_each_delay(slots, [&](int section, int delay, Value& slot) {
-      part_of(slot, lane, part) = job.initial.get(line, section, delay);
+      part_of(slot, lane, part) = initial.get(section, delay);
     });
   }
 
@@ -161,8 +168,8 @@ void run(const signal::SerialPlan& plan, const Launch& launch) {
                                       plan.job.source.count / Parts};
   const auto steps = static_cast<double>(plan.job.source.length * cascade.sections * cascade.order);
   for_each_with_slots<typename SerialFilter<T, Parts>::Value>(
-      ceil_div(filter.units, lanes), cascade.sections * filter.section_slots(), steps * Parts * Parts,
-      launch, filter);
+      ceil_div(filter.units, lanes), cascade.sections * filter.section_slots(),
+      steps * Parts * Parts, launch, filter);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ struct StateMap {
   bool is_complex;
 
   ABREAST_INLINE double source(Index line, int section, int delay) const {
-    if (from.lines.dtype == DType::float64) return from.get(line, section, delay);
+    if (from.lines.dtype == DType::float64) return from[line].get(section, delay);
     return from.lines.line<const float>(line)[delay];
   }
 
@@ -34,7 +34,7 @@ struct StateMap {
             sum += line % 2 == 0 ? -turned : turned;
           }
         }
-        to.set(line, section, delay, sum);
+        to[line].set(section, delay, sum);
       }
     }
   }

@@ -25,7 +25,8 @@ struct Coefficients {
   }
 
   ABREAST_INLINE static T bounded(double value) {
-    return std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : static_cast<T>(std::clamp(value, -1.0, 1.0));
+    return std::isnan(value) ? std::numeric_limits<T>::quiet_NaN()
+                             : static_cast<T>(std::clamp(value, -1.0, 1.0));
   }
 
   ABREAST_INLINE void operator()(Index task) const {
@@ -36,7 +37,8 @@ struct Coefficients {
       double re = total(row * Parts, column * Parts);
       if constexpr (Parts == 2) {
         re += total(2 * row + 1, 2 * column + 1);
-        (&results[column])[1] = bounded(total(2 * row + 1, 2 * column) - total(2 * row, 2 * column + 1));
+        (&results[column])[1] =
+            bounded(total(2 * row + 1, 2 * column) - total(2 * row, 2 * column + 1));
       }
       const bool is_itself = plan.products.is_symmetric && row == column && !std::isnan(re);
       results[column] = is_itself ? 1 : bounded(re);
@@ -51,7 +53,8 @@ void kernel<this_target>(const signal::CoefficientPlan& plan, const Launch& laun
   signal::with_channel_type(plan.target.dtype, plan.target.parts, [&]<class T, int Parts>() {
     using Body = Coefficients<T, Parts>;
     const Index work = std::min<Index>(Body::run, plan.target.length) * plan.products.splits;
-    for_each_index(plan.target.channels() * ceil_div(plan.target.length, Body::run), 2.0 * static_cast<double>(work), launch, Body{plan});
+    for_each_index(plan.target.channels() * ceil_div(plan.target.length, Body::run),
+                   2.0 * static_cast<double>(work), launch, Body{plan});
   });
 }
 

@@ -14,7 +14,8 @@ OwnPyramid::OwnPyramid(const Lines& source, Index top_length, const Launch& laun
   memory_ = Array::empty({source.channels(), pyramid_.channel_nodes, sizeof(Moments)}, DType::uint8,
                          launch.device, launch.stream);
   pyramid_.nodes = static_cast<Moments*>(memory_.data());
-  for (int level = 0; level < pyramid_.levels; ++level) dispatch(MomentPlan{source, pyramid_, level}, launch);
+  for (int level = 0; level < pyramid_.levels; ++level)
+    dispatch(MomentPlan{source, pyramid_, level}, launch);
 }
 
 }  // namespace abreast::signal

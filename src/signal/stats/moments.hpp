@@ -16,7 +16,9 @@ struct Sample {
   double re = 0;
   double im = 0;
 
-  ABREAST_PORTABLE Sample operator-(const Sample& other) const { return {re - other.re, im - other.im}; }
+  ABREAST_PORTABLE Sample operator-(const Sample& other) const {
+    return {re - other.re, im - other.im};
+  }
   ABREAST_PORTABLE double dot(const Sample& other) const { return re * other.re + im * other.im; }
 };
 
@@ -24,7 +26,9 @@ struct Sample {
 template <class T, int Parts>
 struct Channel {
   ABREAST_PORTABLE Channel(const Lines& lines, Index index) : line(lines.line<T>(index * Parts)) {}
-  ABREAST_PORTABLE Sample operator[](Index at) const { return {line[at], Parts == 2 ? (&line[at])[1] : 0}; }
+  ABREAST_PORTABLE Sample operator[](Index at) const {
+    return {line[at], Parts == 2 ? (&line[at])[1] : 0};
+  }
 
   Line<T> line;
 };
@@ -51,7 +55,9 @@ struct Moments {
   }
 
   /// The sum of squared distances from the mean.
-  ABREAST_PORTABLE double spread(double one_over_count) const { return squares - sum.dot(sum) * one_over_count; }
+  ABREAST_PORTABLE double spread(double one_over_count) const {
+    return squares - sum.dot(sum) * one_over_count;
+  }
 };
 
 struct MomentPyramid {

@@ -4,6 +4,7 @@
 
 #include "core/table.hpp"
 #include "core/target.hpp"
+#include "lanes/square_root.hpp"
 #include "schedules/workers.hpp"
 #include "signal/types.hpp"
 
@@ -14,10 +15,12 @@ using signal::MomentPyramid;
 using signal::Moments;
 using signal::Sample;
 
-/// For a few neighbouring stretches. They share a core, and each adds samples on both sides of it, so
-/// that nothing is ever subtracted.
+/// For a few neighbouring stretches. They share a core, and each adds samples on both sides of it,
+/// so that nothing is ever subtracted.
 template <class T, int Parts>
 struct Normalize {
+  using L = Reals<double>;
+  static constexpr int width = width_of<L>;
   using Source = signal::Channel<const double, Parts>;
   static constexpr int most_stretches = 1 << MomentPyramid::leaf_bits;
   /// Where a stretch varies by less than this of the peaks around it, its product is mostly their
@@ -42,31 +45,52 @@ struct Normalize {
     const signal::Line<T> results = target.line<T>(channel * Parts);
 
     Moments right = core(channel, samples, first + count - 1, first + length);
-    Sample left_sums[most_stretches];
-    double left_squares[most_stretches];
+    // By stretch. The parts of each product become those of its coefficient.
+    double spreads[most_stretches];
+    double parts[Parts][most_stretches];
     Moments left{right.pivot};
     for (int i = count - 1; i >= 0; --i) {
       left.add<Parts>(samples[first + i]);
-      left_sums[i] = left.sum;
-      left_squares[i] = left.squares;
+      spreads[i] = left.squares;
+      parts[0][i] = left.sum.re;
+      if constexpr (Parts == 2) parts[1][i] = left.sum.im;
     }
     const double floor = faint * peak_near(channel, first);
     const double one_over_length = 1 / static_cast<double>(length);
     for (int i = 0; i < count; ++i) {
       if (i > 0) right.add<Parts>(samples[first + length + i - 1]);
-      const Moments whole{{}, {left_sums[i].re + right.sum.re, left_sums[i].im + right.sum.im}, left_squares[i] + right.squares};
-      const double spread = whole.spread(one_over_length);
-      const bool is_faint = spread > 0 && spread < floor * floor;
-      put(&results[first + i], is_faint ? exact_product(samples, first + i, right.pivot) : product[first + i], spread);
+      const Sample sum{parts[0][i] + right.sum.re,
+                       Parts == 2 ? parts[Parts - 1][i] + right.sum.im : 0};
+      spreads[i] = Moments{{}, sum, spreads[i] + right.squares}.spread(one_over_length);
+      const bool is_faint = spreads[i] < floor * floor && spreads[i] > 0;
+      const Sample own =
+          is_faint ? exact_product(samples, first + i, right.pivot) : product[first + i];
+      parts[0][i] = own.re;
+      if constexpr (Parts == 2) parts[1][i] = own.im;
+    }
+    for (int i = count; i % width != 0; ++i) {
+      spreads[i] = 0;
+      for (auto& part : parts) part[i] = 0;
+    }
+    for (int i = 0; i < count; i += width) divide(parts, spreads, i);
+    for (int i = 0; i < count; ++i) {
+      for (int part = 0; part < Parts; ++part)
+        (&results[first + i])[part] = static_cast<T>(parts[part][i]);
     }
   }
 
-  ABREAST_INLINE static void put(T* result, const Sample& product, double spread) {
+  ABREAST_INLINE static void divide(double (&parts)[Parts][most_stretches], const double* spreads,
+                                    int at) {
+    const L spread = load<L>(spreads + at);
+    const L re = load<L>(parts[0] + at);
+    const L im = Parts == 2 ? load<L>(parts[Parts - 1] + at) : splat<L>(0);
     // Rounding must not take a coefficient beyond 1.
-    const double scale = spread <= 0 ? 0 : 1 / std::sqrt(std::max(spread, product.dot(product)));
+    const L norm = square_root(max(spread, fma(re, re, im * im)));
+    ABREAST_UNROLL
     for (int part = 0; part < Parts; ++part) {
-      const double value = (part == 0 ? product.re : product.im) * scale + 0.0;
-      result[part] = std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : static_cast<T>(std::clamp(value, -1.0, 1.0));
+      const L value = keep_if(splat<L>(0) < spread, (part == 0 ? re : im) / norm + splat<L>(0));
+      const L nan = splat<L>(std::numeric_limits<double>::quiet_NaN());
+      store(select(either(is_nan(spread - spread), is_nan(value)), nan, value), parts[part] + at);
     }
   }
 
@@ -95,19 +119,24 @@ struct Normalize {
     const int bits = MomentPyramid::bits_at(level);
     const Index last = std::min(first + stretches + length + error_reach, source.length - 1);
     double peak = 0;
-    for (Index index = std::max<Index>(first - error_reach, 0) >> bits; index <= last >> bits; ++index) {
+    for (Index index = std::max<Index>(first - error_reach, 0) >> bits; index <= last >> bits;
+         ++index) {
       peak = std::max(peak, pyramid.node(channel, level, index).peak);
     }
     return peak;
   }
 
-  ABREAST_INLINE Sample exact_product(const Source& samples, Index first, const Sample& pivot) const {
+  ABREAST_INLINE Sample exact_product(const Source& samples, Index first,
+                                      const Sample& pivot) const {
     Sample sum;
     for (Index i = 0; i < length; ++i) {
       const Sample offset = samples[first + i] - pivot;
       const Sample weight{pattern[i * Parts], Parts == 2 ? pattern[i * Parts + 1] : 0};
-      sum.re += offset.dot(weight);
-      if (Parts == 2) sum.im += offset.im * weight.re - offset.re * weight.im;
+      // GCC fuses a complex product even with contraction off, so all targets do.
+      sum.re = std::fma(offset.re, weight.re, sum.re);
+      if (Parts == 1) continue;
+      sum.re = std::fma(offset.im, weight.im, sum.re);
+      sum.im = std::fma(-offset.re, weight.im, std::fma(offset.im, weight.re, sum.im));
     }
     return sum;
   }
@@ -120,10 +149,12 @@ void kernel<this_target>(const signal::NormalizePlan& plan, const Launch& launch
   const Table<double> pattern(plan.pattern, launch);
   signal::with_channel_type(plan.target.dtype, plan.target.parts, [&]<class T, int Parts>() {
     const Index length = std::ssize(plan.pattern) / Parts;
-    const auto stretches = static_cast<int>(std::min<Index>(length, Normalize<T, Parts>::most_stretches));
-    for_each_index(plan.target.channels() * ceil_div(plan.target.length, stretches), 5.0 * stretches, launch,
-                   Normalize<T, Parts>{plan.source, plan.products, plan.target, plan.pyramid, pattern.data(), length,
-                                       plan.error_reach, stretches});
+    const auto stretches =
+        static_cast<int>(std::min<Index>(length, Normalize<T, Parts>::most_stretches));
+    for_each_index(plan.target.channels() * ceil_div(plan.target.length, stretches),
+                   5.0 * stretches, launch,
+                   Normalize<T, Parts>{plan.source, plan.products, plan.target, plan.pyramid,
+                                       pattern.data(), length, plan.error_reach, stretches});
   });
 }
 

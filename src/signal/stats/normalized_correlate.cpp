@@ -30,7 +30,8 @@ std::vector<double> standardized(const Coefficients& pattern, int parts) {
   }
   std::vector<double> values(length * parts);
   for (Index at = 0; at < length; ++at) {
-    const Sample centred = sample(at) - moments.pivot - Sample{moments.sum.re * share, moments.sum.im * share};
+    const Sample centred =
+        sample(at) - moments.pivot - Sample{moments.sum.re * share, moments.sum.im * share};
     values[at * parts] = centred.re / norm;
     if (parts == 2) values[at * parts + 1] = centred.im / norm;
   }
@@ -59,29 +60,38 @@ Array normalized_correlate(const View& x, const NormalizedCorrelateOptions& opti
     const int axis = resolve_axis(options.axis, x.rank());
     const Index length = options.pattern.size();
     if (options.pattern.rank() != 1 || length < 2 || length > x.shape()[axis]) {
-      fail(ErrorKind::value, "pattern has shape {}; it needs one axis, with 2 samples or more but at most the signal's {}",
+      fail(ErrorKind::value,
+           "pattern has shape {}; it needs one axis, with 2 samples or more but at most the "
+           "signal's {}",
            options.pattern.shape().str(), x.shape()[axis]);
     }
     const DType dtype = wider_type(x.dtype(), options.pattern.dtype());
     const int parts = is_complex(dtype) ? 2 : 1;
-    const std::vector<double> pattern = standardized(Coefficients::read("pattern", options.pattern, execution.stream), parts);
+    const std::vector<double> pattern =
+        standardized(Coefficients::read("pattern", options.pattern, execution.stream), parts);
     const Array kernel = kernel_of(pattern, parts, x.rank(), axis);
     const Shape shape = with_extent(x.shape(), axis, x.shape()[axis] - length + 1);
-    const LineConvolution sliding(x.shape()[axis], length, length - 1, shape[axis], parts == 2, Method::automatic);
+    const LineConvolution sliding(x.shape()[axis], length, length - 1, shape[axis], parts == 2,
+                                  Method::automatic);
     const double cpu_ns = 8.0 * static_cast<double>(x.size() * parts);
 
     const Call call(x, execution);
-    return call.run({shape, dtype, cpu_ns, cpu_ns / 150}, [&](const View& signal, const MutableView& target, const Launch& launch) {
-      if (target.size() == 0) return;
-      // In double precision, since a quiet stretch magnifies the errors that loud ones leave in it.
-      const Array source = converted(signal, kernel.dtype(), launch);
-      const Array products = Array::empty(shape, kernel.dtype(), launch.device, launch.stream);
-      sliding.run(source, sliding.is_direct() ? kernel : call.bring(kernel, launch), products, axis, launch);
-      const Lines lines = Lines::of(source, axis);
-      const OwnPyramid moments(lines, std::max(length, sliding.error_reach() / 2), launch);
-      dispatch(NormalizePlan{lines, Lines::of(products, axis), Lines::of(target, axis), moments.pyramid(), pattern,
-                             sliding.error_reach()}, launch);
-    });
+    return call.run(
+        {shape, dtype, cpu_ns, cpu_ns / 150},
+        [&](const View& signal, const MutableView& target, const Launch& launch) {
+          if (target.size() == 0) return;
+          // In double precision, since a quiet stretch magnifies the errors that loud ones leave in
+          // it.
+          const Array source = converted(signal, kernel.dtype(), launch);
+          const Array products = Array::empty(shape, kernel.dtype(), launch.device, launch.stream);
+          sliding.run(source, sliding.is_direct() ? kernel : call.bring(kernel, launch), products,
+                      axis, launch);
+          const Lines lines = Lines::of(source, axis);
+          const OwnPyramid moments(lines, std::max(length, sliding.error_reach() / 2), launch);
+          dispatch(NormalizePlan{lines, Lines::of(products, axis), Lines::of(target, axis),
+                                 moments.pyramid(), pattern, sliding.error_reach()},
+                   launch);
+        });
   });
 }
 

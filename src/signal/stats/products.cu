@@ -43,7 +43,8 @@ struct Square {
     if (thread < 2 * side) {
       const bool is_row = thread < side;
       const signal::Series& series = is_row ? plan.rows : plan.columns;
-      const Index line = std::min((is_row ? firsts[0] : firsts[1]) + thread % side, series.lines.count - 1);
+      const Index line =
+          std::min((is_row ? firsts[0] : firsts[1]) + thread % side, series.lines.count - 1);
       operands[thread / side].firsts[thread % side] = &series.lines.line<const T>(line)[begin];
       operands[thread / side].standards[thread % side] = series.standard<T>(line);
     }
@@ -55,7 +56,8 @@ struct Square {
       ABREAST_UNROLL
       for (int i = 0; i < 2 * Size; ++i) {
         const Index step = (i < Size ? plan.rows : plan.columns).lines.step / Index{sizeof(T)};
-        fetched[i / Size][i % Size] = operands[i / Size].firsts[i % Size * across + thread / depth][sample * step];
+        fetched[i / Size][i % Size] =
+            operands[i / Size].firsts[i % Size * across + thread / depth][sample * step];
       }
     };
     fetch(0);
@@ -69,7 +71,8 @@ struct Square {
           Operand& operand = operands[i / Size];
           const int line = i % Size * across + thread / depth;
           operand.values[half][thread % depth][line] =
-              at + thread % depth < length ? operand.standards[line](fetched[i / Size][i % Size]) : 0;
+              at + thread % depth < length ? operand.standards[line](fetched[i / Size][i % Size])
+                                           : 0;
         }
         block.barrier();
         fetch(at + depth);
@@ -79,7 +82,8 @@ struct Square {
     }
   }
 
-  ABREAST_INLINE static void multiply(Sums& tile, const Operand (&operands)[2], int half, int thread) {
+  ABREAST_INLINE static void multiply(Sums& tile, const Operand (&operands)[2], int half,
+                                      int thread) {
     ABREAST_UNROLL
     for (int sample = 0; sample < depth; ++sample) {
       typename Sums::Factors rows;
@@ -93,7 +97,8 @@ struct Square {
     }
   }
 
-  ABREAST_INLINE void deliver(const Sums& tile, const Block& block, Index first_row, Index first_column, bool adds) const {
+  ABREAST_INLINE void deliver(const Sums& tile, const Block& block, Index first_row,
+                              Index first_column, bool adds) const {
     struct alignas(run * sizeof(T)) Run {
       T values[run];
     };
@@ -118,7 +123,8 @@ template <class T, int Size>
 void run(const signal::ProductPlan& plan, const Launch& launch) {
   using Kernel = Square<T, Size>;
   launch_blocks(launch,
-                {ceil_div(plan.columns.lines.count, Kernel::side), ceil_div(plan.rows.lines.count, Kernel::side), plan.splits},
+                {ceil_div(plan.columns.lines.count, Kernel::side),
+                 ceil_div(plan.rows.lines.count, Kernel::side), plan.splits},
                 2 * sizeof(typename Kernel::Operand), Kernel{plan});
 }
 

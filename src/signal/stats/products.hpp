@@ -1,7 +1,8 @@
 // The products of every standardised line of one set with every one of another.
 //
 // Each is summed in order over blocks of samples, and the blocks are added in order within each
-// split of the time axis. The splits depend on the sizes alone, so every device gives the same bits.
+// split of the time axis. The splits depend on the sizes alone, so every device gives the same
+// bits.
 #pragma once
 
 #include "signal/stats/moments.hpp"
@@ -29,7 +30,8 @@ struct Series {
     const double pivot = is_real ? whole.pivot.re : whole.pivot.im;
     const double offset = (is_real ? whole.sum.re : whole.sum.im) * share;
     const auto mean = static_cast<T>(pivot + offset);
-    return {mean, static_cast<T>(pivot - mean + offset), static_cast<T>(1 / std::sqrt(whole.spread(share)))};
+    return {mean, static_cast<T>(pivot - mean + offset),
+            static_cast<T>(1 / std::sqrt(whole.spread(share)))};
   }
 
   Lines lines;
