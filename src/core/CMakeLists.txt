@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 
 abreast_module(core
   SOURCES array.cpp border.cpp copy.cpp copy.cu device.cpp error.cpp host_copy.cpp launch.cpp
-          outputs.cpp placement.cpp pool.cpp staging.cpp table.cpp target.cpp threads.cpp
+          memo.cpp outputs.cpp placement.cpp pool.cpp staging.cpp table.cpp target.cpp threads.cpp
           view.cpp gpu/runtime.cpp file/input_file.cpp file/output_file.cpp
   LINKS TBB::tbb Threads::Threads)
 target_compile_definitions(abreast_core PRIVATE ABREAST_VERSION="${PROJECT_VERSION}")

@@ -15,6 +15,7 @@
 #include "abreast/core/runtime.hpp"
 #include "core/fail.hpp"
 #include "core/gpu/runtime.hpp"
+#include "core/memo.hpp"
 #include "core/table.hpp"
 
 namespace abreast {
@@ -179,6 +180,7 @@ Allocation::~Allocation() { pool_.give_back(block_, shared_); }
 MemoryUse memory_use(Device device) { return Pool::of(device).use(); }
 
 void release_memory() {
+  forget_memos();
   forget_tables();
   Pool::release_all();
 }

@@ -132,9 +132,15 @@ Array run(const View& in1, const ConvolveOptions& options, bool correlates,
       if (turned == given_axis.value_or(turned)) operands[1] = flipped(operands[1], turned);
     }
     const Array target = borrowed(ranked(result));
-    if (along) return along->run(operands[1 - smaller], operands[smaller], target, *axis, launch);
-    convolve_grid(operands[1 - smaller], operands[smaller], target, region.first, options.method,
-                  launch);
+    if (along) {
+      along->run(operands[1 - smaller], operands[smaller], target, *axis, launch);
+    } else {
+      convolve_grid(operands[1 - smaller], operands[smaller], target, region.first, options.method,
+                    launch);
+    }
+    if (is_integer(in1.dtype()) && is_integer(in2.dtype()) && !(along && along->is_direct())) {
+      round_to_whole(Lines::of(target, rank - 1), launch);
+    }
   });
 }
 

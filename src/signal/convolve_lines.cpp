@@ -9,8 +9,8 @@ namespace abreast::signal {
 LineConvolution::LineConvolution(Index signal_length, Index kernel_length, Index first, Index count,
                                  bool is_complex, Method method)
     : first_(first) {
-  // Sums are more exact, and below this as quick on a GPU.
-  constexpr Index always_direct = 80;
+  // Sums keep silence exact, and up to this take less than twice as long.
+  constexpr Index always_direct = 200;
   // Laying out the taps takes as long as this many results.
   constexpr Index preparation = 32;
   cpu_ns_ = Fir{.ratio = {.taps = kernel_length}}.cpu_ns_per_result() *

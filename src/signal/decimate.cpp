@@ -16,7 +16,7 @@ Array decimate_by_fir(const View& x, const DecimateOptions& options, const Shape
                       const Execution& execution) {
   const auto q = static_cast<int>(options.q);
   const int order = options.n.value_or(2 * low_pass_crossings * q);
-  const auto taps = remembered({1.0 * order, 1.0 * q}, {}, [&] {
+  const auto taps = remembered({{1.0 * order, 1.0 * q}}, order * Index{sizeof(double)}, [&] {
     return read_taps("the filter", firwin({.numtaps = order + 1, .cutoff = {1.0 / q}, .width = {}}),
                      1, {});
   });
@@ -33,7 +33,7 @@ Array decimate_by_iir(const View& x, const DecimateOptions& options, const Shape
   constexpr double ripple_db = 0.05;
   const int order = options.n.value_or(8);
   const double cutoff = 0.8 / static_cast<double>(options.q);
-  const auto filter = remembered({1.0 * order, cutoff}, {}, [&] {
+  const auto filter = remembered({{1.0 * order, cutoff}}, 3 * Index{sizeof(double)} * order, [&] {
     return LinearFilter::from_sections(cheby1(ripple_db, {.order = order, .cutoff = {cutoff}}), {});
   });
   std::optional<ZeroPhase> both_ways;

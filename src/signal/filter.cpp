@@ -1,7 +1,9 @@
 #include "abreast/signal/filter.hpp"
 
+#include "abreast/signal/design.hpp"
 #include "core/fail.hpp"
 #include "signal/linear_filter.hpp"
+#include "signal/shapes.hpp"
 
 namespace abreast::signal {
 namespace {
@@ -27,6 +29,15 @@ Filtered lfilter(const View& x, const LfilterOptions& options, const Execution& 
   });
 }
 
+Array reorder_sections(const View& sos) {
+  return named("reorder_sections", [&] {
+    if (is_complex(sos.dtype()))
+      fail(ErrorKind::type, "sos is {}; it must be real", name(sos.dtype()));
+    const auto cascade = steadied(LinearFilter::from_sections(sos, {}).cascade);
+    return copy_to(View(cascade->values.data(), sos.shape()), Device::cpu());
+  });
+}
+
 Filter::Filter(const SosfiltOptions& options)
     : prepared_(named(
           "Filter",
@@ -45,10 +56,13 @@ Filter::Filter(const LfilterOptions& options)
 
 Array Filter::operator()(const View& block, const Execution& execution) {
   return named("Filter", [&] {
+    const Shape channels = without_axis(block.shape(), resolve_axis(axis_, block.rank()));
+    if (channels_) check_same_channels(block.shape(), channels, *channels_);
     if (state_ && state_->device() == block.device()) state_->share_with(execution.stream);
     if (state_ && state_->device() != block.device()) state_ = state();
     Filtered filtered = prepared_->apply(block, axis_, state_, true, execution);
     state_ = std::move(filtered.zf);
+    channels_ = channels;
     return filtered.y;
   });
 }
@@ -58,6 +72,9 @@ std::optional<Array> Filter::state() const {
   return copy_to(*state_, Device::cpu(), state_->stream());
 }
 
-void Filter::reset() { state_.reset(); }
+void Filter::reset() {
+  state_.reset();
+  channels_.reset();
+}
 
 }  // namespace abreast::signal

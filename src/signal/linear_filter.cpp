@@ -98,10 +98,10 @@ LinearFilter LinearFilter::from_polynomials(const View& b_view, const View& a_vi
   spread_to("a", a, batch);
   const bool recurs = has_feedback(a);
   const Index length = std::max(a.length(), b.length());
-  if (length - 1 > (recurs ? max_order : INT32_MAX)) {
+  if (length - 1 > (recurs ? max_polynomial_order : INT32_MAX)) {
     fail(ErrorKind::value,
          "b and a have {} and {} coefficients; allowed are at most {}, unless a has one",
-         b.length(), a.length(), max_order + 1);
+         b.length(), a.length(), max_polynomial_order + 1);
   }
   Cascade cascade{
       1, static_cast<int>(length - 1), a.is_complex || b.is_complex, product(batch), {}};

@@ -35,12 +35,10 @@ Array Resampler::operator()(const View& block, const Execution& execution) {
     const RateChange change = prepared_->for_channels(without_axis(block.shape(), axis));
     const Fir fir = change.fir();
     const DType dtype = change.result_type(block.dtype());
-    if (state_ &&
-        (state_->recent.rank() != block.rank() ||
-         with_extent(state_->recent.shape(), axis, block.shape()[axis]) != block.shape())) {
-      fail(ErrorKind::value, "block has shape {}; it needs the channels of those before, {}",
-           block.shape().str(),
-           without_axis(state_->recent.shape(), resolve_axis(axis_, state_->recent.rank())).str());
+    if (state_) {
+      const Shape& before = state_->recent.shape();
+      check_same_channels(block.shape(), without_axis(block.shape(), axis),
+                          without_axis(before, resolve_axis(axis_, before.size())));
     }
     if (state_ && state_->recent.dtype() != dtype) {
       fail(ErrorKind::type, "block gives {}; those before gave {}", name(dtype),

@@ -15,6 +15,12 @@ int resolve_axis(int axis, int rank) {
   return axis < 0 ? axis + rank : axis;
 }
 
+void check_same_channels(const Shape& block, const Shape& channels, const Shape& before) {
+  if (channels == before) return;
+  fail(ErrorKind::value, "block has shape {}; it needs the channels of those before, {}",
+       block.str(), before.str());
+}
+
 Index product(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies<>());
 }

@@ -11,6 +11,9 @@ namespace abreast::signal {
 /// Counts a negative `axis` from the end. Throws if there is no such axis.
 int resolve_axis(int axis, int rank);
 
+/// For the blocks of a stream.
+void check_same_channels(const Shape& block, const Shape& channels, const Shape& before);
+
 Index product(const Shape& shape);
 Extents with_extent(const Extents& extents, int axis, Index extent);
 Extents with_axis(const Extents& extents, int axis, Index extent);

@@ -19,14 +19,15 @@ namespace {
 
 /// As one period of itself, which suits spectra.
 std::shared_ptr<const std::vector<double>> periodic(const Window& window, Index length) {
-  return remembered(
-      {static_cast<double>(window.kind), window.beta, static_cast<double>(length)}, {}, [&] {
-        std::vector<double> weights(length, 1);
-        for (Index i = 0; i < length && length > 1; ++i) {
-          weights[i] = window.at(2 * static_cast<double>(i) / static_cast<double>(length) - 1);
-        }
-        return weights;
-      });
+  return remembered({{static_cast<double>(window.kind), window.beta, static_cast<double>(length)}},
+                    length * Index{sizeof(double)}, [&] {
+                      std::vector<double> weights(length, 1);
+                      for (Index i = 0; i < length && length > 1; ++i) {
+                        weights[i] =
+                            window.at(2 * static_cast<double>(i) / static_cast<double>(length) - 1);
+                      }
+                      return weights;
+                    });
 }
 
 int bits_of(const SpectrumOptions& options) { return std::countr_zero<unsigned>(options.nperseg); }

@@ -31,6 +31,10 @@ void add_to(const Lines& target, const Lines& source, double scale, const Launch
 
 void negate(const Lines& lines, const Launch& launch) { run({lines, lines, -1}, launch); }
 
+void round_to_whole(const Lines& lines, const Launch& launch) {
+  run({lines, lines, 1, false, true}, launch);
+}
+
 void clear(const Lines& target, const Launch& launch) { run({{}, target}, launch); }
 
 Array borrowed(const View& view) {

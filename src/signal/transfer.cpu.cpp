@@ -35,7 +35,7 @@ class Transfer {
   using L = Reals<T>;
   static constexpr int lanes = width_of<L>;
 
-  bool is_plain() const { return plan_.scale == 1 && !plan_.adds; }
+  bool is_plain() const { return plan_.scale == 1 && !plan_.adds && !plan_.rounds; }
 
   void copy_line(Index index, Index begin, Index count) const {
     const Line<T> target = plan_.target.line<T>(index);

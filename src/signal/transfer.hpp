@@ -1,6 +1,8 @@
 // Copies between lines of any layout and type.
 #pragma once
 
+#include <cmath>
+
 #include "core/function_ref.hpp"
 #include "core/launch.hpp"
 #include "signal/lines.hpp"
@@ -14,10 +16,12 @@ struct TransferPlan {
   Lines target;
   double scale = 1;
   bool adds = false;
+  bool rounds = false;  ///< To whole numbers.
 
   template <class T>
   ABREAST_PORTABLE void put(T& place, double value) const {
-    place = static_cast<T>(adds ? place + scale * value : scale * value);
+    const double result = adds ? place + scale * value : scale * value;
+    place = static_cast<T>(rounds ? std::rint(result) + 0.0 : result);
   }
 };
 
@@ -26,6 +30,7 @@ void transfer(const Lines& source, const Lines& target, const Launch& launch);
 /// The source must have as many parts as the target.
 void add_to(const Lines& target, const Lines& source, double scale, const Launch& launch);
 void negate(const Lines& lines, const Launch& launch);
+void round_to_whole(const Lines& lines, const Launch& launch);
 void clear(const Lines& target, const Launch& launch);
 
 /// The view itself if it has this type, and else a copy.

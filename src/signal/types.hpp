@@ -18,6 +18,10 @@ constexpr DType float_type(bool single, bool complex) {
 
 constexpr bool is_single(DType dtype) { return part_type(dtype) == DType::float32; }
 
+constexpr bool is_integer(DType dtype) {
+  return !is_single(dtype) && part_type(dtype) != DType::float64;
+}
+
 /// What a filter gives for a signal of type `dtype`.
 constexpr DType filtered_type(DType dtype, bool complex_coefficients = false) {
   return float_type(is_single(dtype), is_complex(dtype) || complex_coefficients);

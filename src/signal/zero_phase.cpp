@@ -57,6 +57,7 @@ ZeroPhase::ZeroPhase(const LinearFilter& filter, const Shape& shape, int axis, E
   }
   Cascade spread;
   cascade_ = filter.cascade_for(without_axis(shape, axis), spread);
+  if (!cascade_.is_complex) cascade_ = *steadied(cascade_);
   steady_states_ = steady_states_of(cascade_);
 }
 

@@ -1,3 +1,4 @@
+#include "core/views.hpp"
 #include "signal/signals.hpp"
 
 namespace abreast::testing {
@@ -88,7 +89,7 @@ TEST_P(Correlation, NanStaysWithinTheKernel) {
 
 TEST_P(Correlation, NormalizedSurvivesOffsetsAndSilence) {
   for (const DType dtype : signal_types) {
-    for (const int length : {5, 300}) {
+    for (const int length : {5, 250}) {
       Rows x = noise(2, 3000, dtype, random());
       for (Number& value : x[1]) value += 1000;
       for (int at = 1000; at < 2000; ++at) x[0][at] *= at < 1500 ? 0x1p-60 : 0;
@@ -107,6 +108,28 @@ TEST_P(Correlation, NormalizedSurvivesOffsetsAndSilence) {
                 is_single(dtype) ? 1e-6 : 1e-10);
     }
   }
+}
+
+TEST_P(Correlation, NormalizedFindsNoMatchInRoundingErrors) {
+  Rows x = noise(1, 6000, DType::float32, random());
+  for (int at = 3000; at < 6000; ++at) x[0][at] *= 0x1p-60;
+  const Array pattern = array_of(noise(1, 1000, DType::float32, random()), DType::float32);
+  const Array y = run(x, DType::float32, [&](const View& signal, const Execution& execution) {
+    return signal::normalized_correlate(signal, {.pattern = only_row(pattern)}, execution);
+  });
+  const Row scores = rows_of(y)[0];
+  EXPECT_EQ(Row(scores.begin() + 3000, scores.end()), Row(2001));
+}
+
+TEST_P(Correlation, IntegersGiveWholeNumbers) {
+  std::vector<double> bits(20'000);
+  for (double& bit : bits) bit = between(random(), -1, 1);
+  const Array x = copy_to(array_of(bits, {20'000}, DType::int16), device());
+  const auto convolve_by = [&](Method method) {
+    return signal::convolve(x, {.in2 = slice(x, 0, 0, 300), .method = method},
+                            {.device = device()});
+  };
+  EXPECT_TRUE(same_bits(convolve_by(Method::fft), convolve_by(Method::direct)));
 }
 
 TEST_P(Correlation, SmokePearsonOfEveryPair) {

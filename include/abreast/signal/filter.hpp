@@ -10,9 +10,12 @@
 
 namespace abreast::signal {
 
-/// The most sections in a cascade, and the highest order of a denominator.
+/// The most sections in a cascade, and so the highest order of a design.
 inline constexpr int max_sections = 1024;
 inline constexpr int max_order = 2 * max_sections;
+
+/// Of b and a in `lfilter`, if it has feedback.
+inline constexpr int max_polynomial_order = 1 << 20;
 
 struct Filtered {
   Array y;  ///< The one result that `Execution::out` takes.
@@ -76,6 +79,7 @@ class Filter {
   std::shared_ptr<const Prepared> prepared_;
   int axis_;
   std::optional<Array> state_;
+  std::optional<Shape> channels_;  ///< Of the blocks so far.
 };
 
 }  // namespace abreast::signal

@@ -15,7 +15,7 @@ namespace abreast::signal {
 /// The largest `up` and `down`.
 inline constexpr std::int64_t max_factor = std::int64_t{1} << 31;
 /// The most that `down` may exceed `up` by, where the filter is designed for the ratio.
-inline constexpr std::int64_t max_decimation = 1'000'000;
+inline constexpr std::int64_t max_decimation = 100'000;
 
 /// What lies outside a signal, by the names that SciPy's `upfirdn` has. These are NumPy's, so
 /// `reflect` here is an image's `mirror`.

@@ -68,7 +68,8 @@ std::shared_ptr<const std::vector<T>> pass_roots(int bits, bool is_paired) {
   // Tables for small sizes differ by little, so they share one.
   constexpr int shared_bits = 20;
   bits = std::max(bits, shared_bits);
-  return remembered({1.0 * bits, is_paired ? 1.0 : 0.0}, {},
+  return remembered({{1.0 * bits, is_paired ? 1.0 : 0.0}},
+                    (high_roots_start + (1 << (bits - 9))) * Index{sizeof(T)},
                     [&] { return make_roots<T>(bits, is_paired); });
 }
 

@@ -22,7 +22,8 @@ class Powers {
   explicit Powers(const signal::PowerPlan& plan)
       : plan_(plan),
         size_(1 << plan.bits),
-        roots_(remembered({1.0 * plan.bits}, {}, [&] { return fft_roots<T>(plan.bits); })),
+        roots_(remembered({{1.0 * plan.bits}}, size_ * Index{sizeof(T)},
+                          [&] { return fft_roots<T>(plan.bits); })),
         window_(plan.window.begin(), plan.window.end()) {
     window_.resize(size_);
   }

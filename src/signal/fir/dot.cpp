@@ -79,6 +79,19 @@ void tabulate(const Fir& fir, Dots<T>& dots) {
   }
 }
 
+Index segment_count(const Ratio& ratio) {
+  constexpr Index segments_per_crossing = 48;
+  return ceil_div(segments_per_crossing * ratio.up, std::max(ratio.up, ratio.down));
+}
+
+template <class T>
+bool is_interpolated(const Fir& fir) {
+  // A table that fits a CPU's second cache is quicker than polynomials.
+  constexpr Index most_tabulated = 1 << 16;
+  const Index rows = (segment_count(fir.ratio) + 1) * (tap_degree<T> + 1);
+  return fir.is_designed() && fir.ratio.taps > most_tabulated && fir.ratio.up > rows;
+}
+
 template <class T>
 Dots<T> make_dots(const Fir& fir) {
   const Ratio& ratio = fir.ratio;
@@ -86,13 +99,8 @@ Dots<T> make_dots(const Fir& fir) {
   DotLayout& layout = dots.layout;
   layout.partials = ratio.reach() <= 128 ? 8 : 32;
   layout.length = round_up(ratio.reach(), layout.partials);
-  constexpr Index segments_per_crossing = 48;
-  const Index segments = ceil_div(segments_per_crossing * ratio.up, std::max(ratio.up, ratio.down));
-  // A table that fits a CPU's second cache is quicker than polynomials.
-  constexpr Index most_tabulated = 1 << 16;
-  layout.is_interpolated = fir.is_designed() && ratio.taps > most_tabulated &&
-                           ratio.up > 2 * (segments + 1) * (tap_degree<T> + 1);
-  layout.is_interpolated ? interpolate(fir, segments, dots) : tabulate(fir, dots);
+  layout.is_interpolated = is_interpolated<T>(fir);
+  layout.is_interpolated ? interpolate(fir, segment_count(ratio), dots) : tabulate(fir, dots);
   return dots;
 }
 
@@ -100,7 +108,7 @@ Dots<T> make_dots(const Fir& fir) {
 
 template <class T>
 std::shared_ptr<const Dots<T>> dots_for(const Fir& fir) {
-  return remembered_for(fir, 0, 0, [&] { return make_dots<T>(fir); });
+  return remembered_for(fir, is_interpolated<T>(fir) ? 0 : 1, 0, [&] { return make_dots<T>(fir); });
 }
 
 template std::shared_ptr<const Dots<float>> dots_for(const Fir&);

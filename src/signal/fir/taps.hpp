@@ -28,14 +28,18 @@ class LowPass {
 /// The real taps of all filters, designed if need be.
 std::vector<double> real_taps_of(const Fir& fir);
 
-/// What `make()` gave for the same real taps, ratio and two further settings.
+/// What `make()` gave for the same real taps, ratio and setting. It holds up to `copies` of each
+/// tap.
 template <class Make>
-auto remembered_for(const Fir& fir, Index first, Index second, const Make& make) {
+auto remembered_for(const Fir& fir, Index copies, Index setting, const Make& make) {
   const auto number = [](auto value) { return static_cast<double>(value); };
   const Ratio& ratio = fir.ratio;
-  return remembered({number(ratio.up), number(ratio.down), number(ratio.taps), number(ratio.delay),
-                     number(fir.window.kind), fir.window.beta, number(first), number(second)},
-                    fir.real_taps, make);
+  const Index rough_bytes =
+      fir.filters * (ratio.taps * copies + 8 * ratio.reach() + 4096) * Index{sizeof(double)};
+  return remembered({{number(ratio.up), number(ratio.down), number(ratio.taps), number(ratio.delay),
+                      number(fir.window.kind), fir.window.beta, number(copies), number(setting)},
+                     fir.real_taps},
+                    rough_bytes, make);
 }
 
 }  // namespace abreast::signal

@@ -17,11 +17,8 @@ std::vector<double> sections_of(std::span<const double> filter, int sections) {
   const Index size = std::ssize(filter) / 2;
   const Array found = tf2sos(View(filter.data(), {size}), View(&filter[size], {size}));
   const std::span rows(static_cast<const double*>(found.data()), found.size());
-  std::vector<double> sos;
-  for (const int index : Gains(rows).steady_order()) {
-    const auto row = rows.subspan(std::size_t{sos_row} * index, sos_row);
-    sos.insert(sos.end(), row.begin(), row.end());
-  }
+  std::vector<double> sos(rows.begin(), rows.end());
+  steady(sos);
   while (std::ssize(sos) < Index{sections} * sos_row) sos.insert(sos.end(), {1, 0, 0, 1, 0, 0});
   return sos;
 }

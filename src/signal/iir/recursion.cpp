@@ -6,6 +6,7 @@
 #include "core/target.hpp"
 #include "core/views.hpp"
 #include "signal/iir/factors.hpp"
+#include "signal/iir/response.hpp"
 #include "signal/iir/scan.hpp"
 #include "signal/iir/serial.hpp"
 #include "signal/transfer.hpp"
@@ -16,6 +17,10 @@ namespace {
 
 /// Beyond this, finding the roots takes too long and rarely succeeds.
 constexpr int max_factored_order = 128;
+
+Index bytes_of(const Cascade& cascade) {
+  return std::ssize(cascade.values) * Index{sizeof(double)};
+}
 
 bool is_worth_scanning(const Cascade& cascade, const Lines& lines, const Launch& launch) {
   if (launch.device.is_gpu()) {
@@ -32,9 +37,13 @@ template <class T>
 bool try_scan_as(const Cascade& cascade, const RecursionJob& job, const Launch& launch) {
   const ScanGeometry geometry =
       launch.device.is_gpu() ? gpu_scan_geometry<T>(job.source.length) : cpu_scan_geometry;
-  const auto passes =
-      remembered({1.0 * cascade.sections, 1.0 * geometry.chunk, 1.0 * geometry.powers},
-                 cascade.values, [&] { return scan_passes<T>(cascade, geometry); });
+  const Index rough_bytes = cascade.filters * ceil_div(cascade.sections, geometry.max_sections) *
+                            ScanLayout<T>{std::min(cascade.sections, geometry.max_sections),
+                                          geometry.chunk, geometry.powers}
+                                .size();
+  const auto passes = remembered(
+      {{1.0 * cascade.sections, 1.0 * geometry.chunk, 1.0 * geometry.powers}, cascade.values},
+      rough_bytes, [&] { return scan_passes<T>(cascade, geometry); });
   if (!*passes) return false;
   const DType dtype = float_type(sizeof(T) == 4, job.target.parts == 2);
   with_close_samples(
@@ -71,8 +80,9 @@ Cascade widened_to_second_order(const Cascade& first_order) {
 bool try_factored_scan(const Cascade& whole, const RecursionJob& job, const Launch& launch) {
   if (whole.order > max_factored_order) return false;
   const double tolerance = is_single(job.target.dtype) ? 1e-6 : 1e-10;
-  const auto remembered_factors = remembered({1.0 * whole.order, tolerance}, whole.values,
-                                             [&] { return factor(whole, tolerance); });
+  const auto remembered_factors =
+      remembered({{1.0 * whole.order, tolerance}, whole.values}, bytes_of(whole) * whole.order,
+                 [&] { return factor(whole, tolerance); });
   if (!*remembered_factors) return false;
   const Factors& factors = **remembered_factors;
   if (!job.initial.exist() && !job.final.exist()) return try_scan(factors.cascade, job, launch);
@@ -104,9 +114,24 @@ States States::of(const View& zi, int axis) {
   return {Lines::of(slice(zi, 0, 0, 1), axis + 1), zi.strides()[0]};
 }
 
+std::shared_ptr<const Cascade> steadied(const Cascade& cascade) {
+  return remembered({{1.0 * cascade.sections}, cascade.values}, bytes_of(cascade), [&] {
+    Cascade result = cascade;
+    const Index size = Index{cascade.sections} * sos_row;
+    for (Index filter = 0; filter < cascade.filters; ++filter)
+      steady(std::span(result.values).subspan(filter * size, size));
+    return result;
+  });
+}
+
 void run_recursion(const Cascade& cascade, const RecursionJob& job, const Launch& launch) {
   if (job.target.count == 0) return;
   if (!cascade.is_complex && is_worth_scanning(cascade, job.target, launch)) {
+    if (cascade.sections > 2 && !job.initial.exist() && !job.final.exist()) {
+      const auto reordered = steadied(cascade);
+      if (!try_scan(*reordered, job, launch)) run_serially(*reordered, job, launch);
+      return;
+    }
     const bool is_done = cascade.order > 2 ? try_factored_scan(cascade, job, launch)
                          : cascade.order == 2
                              ? try_scan(cascade, job, launch)

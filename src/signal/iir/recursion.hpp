@@ -1,6 +1,7 @@
 // A recursive filter applied to lines, in the terms that all its methods share.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -71,6 +72,10 @@ struct RecursionJob {
 
 /// Chooses the method. The source may have any type and layout.
 void run_recursion(const Cascade& cascade, const RecursionJob& job, const Launch& launch);
+
+/// The same filters of real sections, in an order that keeps rounding errors low. Their states
+/// differ.
+std::shared_ptr<const Cascade> steadied(const Cascade& cascade);
 
 /// States that own their memory.
 class StateScratch {

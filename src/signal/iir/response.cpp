@@ -98,4 +98,19 @@ std::vector<int> Gains::steady_order() const {
   return order;
 }
 
+void steady(std::span<double> sos) {
+  constexpr std::size_t most_sections = 128;
+  constexpr double harmless_growth = 4;
+  if (sos.size() <= std::size_t{2} * sos_row || sos.size() > most_sections * sos_row) return;
+  const Gains gains(sos);
+  if (gains.error_growth() <= harmless_growth) return;
+  std::vector<double> reordered;
+  for (const int index : gains.steady_order()) {
+    const auto row = sos.subspan(std::size_t{sos_row} * index, sos_row);
+    reordered.insert(reordered.end(), row.begin(), row.end());
+  }
+  if (Gains(reordered).error_growth() < gains.error_growth())
+    std::ranges::copy(reordered, sos.begin());
+}
+
 }  // namespace abreast::signal

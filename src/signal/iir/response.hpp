@@ -54,4 +54,7 @@ class Gains {
   std::vector<double> running_;  ///< By section, then point: the gain of the sections before.
 };
 
+/// Puts the sections in `steady_order` if that spares them much of their errors.
+void steady(std::span<double> sos);
+
 }  // namespace abreast::signal

@@ -16,12 +16,10 @@
 namespace abreast {
 namespace {
 
-using Doubles = Reals<double>;
-constexpr int lanes = width_of<Doubles>;
-
 /// `Parts` is 2 for complex arithmetic. Otherwise each line is filtered by itself.
-template <class T, int Parts>
+template <class T, int Parts, class Doubles>
 struct SerialFilter {
+  static constexpr int lanes = sizeof(Doubles) / sizeof(double);
   using Value = std::conditional_t<Parts == 2, ComplexOf<Doubles>, Doubles>;
   /// Samples that pass through a section while its coefficients are in registers.
   static constexpr int batch = 8;
@@ -69,7 +67,7 @@ struct SerialFilter {
     const auto own_lanes = static_cast<int>(std::min<Index>(units - group * lanes, lanes));
     Value values[staged] = {};
     for (Index begin = 0; begin < job.source.length; begin += staged) {
-      if (begin % 65536 == 0) poll();
+      if (begin % 1024 == 0) poll();
       const auto count = static_cast<int>(std::min<Index>(staged, job.source.length - begin));
       const auto for_each_sample = [&](const auto& visit) {
         for_each_part([&](int lane, int part) {
@@ -156,28 +154,37 @@ struct SerialFilter {
   }
 };
 
-template <class T, int Parts>
+template <class T, int Parts, class Doubles>
 void run(const signal::SerialPlan& plan, const Launch& launch) {
   const signal::Cascade& cascade = plan.cascade;
   const Table<double> coefficients(cascade.values, launch);
-  const SerialFilter<T, Parts> filter{plan.job,
-                                      coefficients.data(),
-                                      cascade.filters > 1 ? std::ssize(cascade.filter(0)) : 0,
-                                      cascade.sections,
-                                      cascade.order,
-                                      plan.job.source.count / Parts};
+  using Filter = SerialFilter<T, Parts, Doubles>;
+  const Filter filter{plan.job,
+                      coefficients.data(),
+                      cascade.filters > 1 ? std::ssize(cascade.filter(0)) : 0,
+                      cascade.sections,
+                      cascade.order,
+                      plan.job.source.count / Parts};
   const auto steps = static_cast<double>(plan.job.source.length * cascade.sections * cascade.order);
-  for_each_with_slots<typename SerialFilter<T, Parts>::Value>(
-      ceil_div(filter.units, lanes), cascade.sections * filter.section_slots(),
-      steps * Parts * Parts, launch, filter);
+  for_each_with_slots<typename Filter::Value>(ceil_div(filter.units, Filter::lanes),
+                                              cascade.sections * filter.section_slots(),
+                                              steps * Parts * Parts, launch, filter);
 }
 
 }  // namespace
 
 template <>
 void kernel<this_target>(const signal::SerialPlan& plan, const Launch& launch) {
-  signal::with_channel_type(plan.job.target.dtype, plan.cascade.parts(),
-                            [&]<class T, int Parts>() { run<T, Parts>(plan, launch); });
+  signal::with_channel_type(plan.job.target.dtype, plan.cascade.parts(), [&]<class T, int Parts>() {
+    // Few channels of a high order are better served by vectors along the delays, which the
+    // compiler makes.
+    constexpr int least_long_order = 24;
+    if constexpr (Parts == 1) {
+      if (plan.cascade.order >= least_long_order && plan.job.source.count < width_of<Reals<double>>)
+        return run<T, 1, double>(plan, launch);
+    }
+    run<T, Parts, Reals<double>>(plan, launch);
+  });
 }
 
 }  // namespace abreast

@@ -24,8 +24,9 @@ struct Normalize {
   using Source = signal::Channel<const double, Parts>;
   static constexpr int most_stretches = 1 << MomentPyramid::leaf_bits;
   /// Where a stretch varies by less than this of the peaks around it, its product is mostly their
-  /// rounding errors.
-  static constexpr double faint = sizeof(T) == 4 ? 1e-8 : 1e-5;
+  /// rounding errors. For a short pattern it is summed again; for a long one it counts as flat.
+  static constexpr double faint = 1e-10;
+  static constexpr Index most_summed_again = 256;
 
   signal::Lines source;
   signal::Lines products;
@@ -63,8 +64,10 @@ struct Normalize {
                        Parts == 2 ? parts[Parts - 1][i] + right.sum.im : 0};
       spreads[i] = Moments{{}, sum, spreads[i] + right.squares}.spread(one_over_length);
       const bool is_faint = spreads[i] < floor * floor && spreads[i] > 0;
-      const Sample own =
-          is_faint ? exact_product(samples, first + i, right.pivot) : product[first + i];
+      const Sample own = !is_faint ? product[first + i]
+                         : length > most_summed_again
+                             ? Sample()
+                             : exact_product(samples, first + i, right.pivot);
       parts[0][i] = own.re;
       if constexpr (Parts == 2) parts[1][i] = own.im;
     }
