@@ -202,6 +202,7 @@ and warns of those and of what the file cannot hold.
 Args:
     fs: The sample rate in Hz, which WAV and FLAC need.
     sample_format: "int16", "int24", "float32" and so on. By default that of `like` or of the array.
+        A .npy file takes floats if `like` is a file of another kind.
     like: The `signal_info` of a file of the same shape, whose rate and metadata are kept.)",
                write_signal);
 }

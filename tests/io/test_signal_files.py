@@ -202,6 +202,32 @@ def test_default_integers_mean_themselves():
     assert wavfile.read("a.wav")[1].tolist() == [0, 1000, -32768]
 
 
+@pytest.mark.parametrize("sample_format", ["int16", "int24", "int32"])
+def test_fractions_of_full_scale_go_into_npy_as_floats(sample_format):
+    ab.io.write_signal("a.wav", [0.5, -0.25], 8000, sample_format=sample_format)
+    samples, _ = ab.io.read_signal("a.wav")
+    with pytest.warns(UserWarning, match=r"cannot hold the sample rate"):
+        ab.io.write_signal("a.npy", samples, like=ab.io.signal_info("a.wav"))
+    np.testing.assert_array_equal(np.load("a.npy"), samples[:, 0], strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "uint16", "int32"])
+@pytest.mark.parametrize("sample_format", ["uint8", "int16", "int24", "float32"])
+def test_counts_keep_their_level_in_a_file_with_full_scale(dtype, sample_format):
+    levels = np.array([-1, -0.25, 0, 0.5])
+    limits = np.iinfo(dtype)
+    np.save("a.npy", (limits.min + (levels + 1) * 2.0 ** (limits.bits - 1)).astype(dtype))
+    counts, like = ab.io.read_signal("a.npy")[0], ab.io.signal_info("a.npy")
+    ab.io.write_signal("a.wav", counts, 8000, sample_format=sample_format, like=like)
+    np.testing.assert_array_equal(ab.io.read_signal("a.wav")[0][:, 0], levels)
+
+
+def test_default_integers_as_floats_are_written_aloud():
+    with pytest.warns(UserWarning, match="int64 samples have no full scale"):
+        ab.io.write_signal("a.wav", [0, 1000], 8000, sample_format="float32")
+    assert wavfile.read("a.wav")[1].tolist() == [0, 1000]
+
+
 def test_any_strides_and_device(noise, device):
     samples = noise((3, 500), np.float32).T[::-2]
     ab.io.write_signal(

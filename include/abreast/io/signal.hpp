@@ -59,6 +59,8 @@ struct RawType {
 
 /// "cu8", "cs16", "cf32", "s16" and so on, or a SigMF datatype such as "ci16_be".
 RawType parse_raw_type(std::string_view name);
+/// The type that an extension such as .cs16 stands for.
+std::optional<RawType> raw_type_for(const std::filesystem::path& path);
 
 /// A part of a WAV file other than its format, tags and samples.
 struct WavChunk {
@@ -77,8 +79,10 @@ struct SignalMetadata {
   /// In Hz, if all the captures of a SigMF recording have the same.
   std::optional<double> center_frequency = {};
   std::optional<int> axis = {};  ///< Of time, in a .npy file with two axes.
-  /// Integers stand for themselves and have no full scale, as in a .npy file.
+  /// The samples are the stored integers themselves, as from a .npy file. In a file of another
+  /// kind, the range of `sample_format` becomes full scale, unless that has 64 bits.
   bool integers_are_counts = false;
+  bool is_of_array = false;  ///< From `info_of`. A .npy file keeps the type of an array.
   std::vector<std::string> unread = {};  ///< What else the file has, in words.
 };
 
@@ -136,7 +140,8 @@ class SignalReader {
 
 struct SignalWriteOptions {
   /// It is an error if the file cannot hold this. Without it, the file takes the signal's own
-  /// format, or else the nearest that it has.
+  /// format, or else the nearest that it has. A .npy file takes floats for fractions of
+  /// full scale that come from a file.
   std::optional<SampleFormat> sample_format = {};
   /// Polled during a long write; true ends it with an `Error`.
   std::function<bool()> interrupted = {};
@@ -147,6 +152,7 @@ struct SignalWritten {
   /// How many numbers lay beyond an integer format's range, and were saturated.
   std::int64_t clipped = 0;
   std::vector<std::string> notes = {};  ///< Clipping, and what the file could not hold, in words.
+  std::int64_t not_finite = 0;          ///< How many numbers in a float format are infinite or NaN.
 };
 
 /// Writes a file in blocks, in the format of the extension. An existing file is replaced by

@@ -1,6 +1,7 @@
 // The loops have no branches, so that the compiler turns them into vector code.
 #include "io/signal/encoding.hpp"
 
+#include <atomic>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -120,16 +121,40 @@ void for_each_piece(Index count, FunctionRef<void(Index first, Index size)> work
             [&](Index index) { work(index * piece, std::min(piece, count - index * piece)); });
 }
 
-}  // namespace
-
-void decode(Bytes stored, Encoding encoding, const MutableView& target) {
-  const Scale scale(encoding);
-  with_formats(encoding.format, target.dtype(), [&]<class From, class To>(From, To) {
+void decode_scaled(Bytes stored, SampleFormat format, const Scale& scale,
+                   const MutableView& target) {
+  with_formats(format, target.dtype(), [&]<class From, class To>(From, To) {
     for_each_piece(std::ssize(stored) / From::size, [&](Index first, Index size) {
       convert<From, To>(&stored[first * From::size], &bytes_of(target)[first * To::size], size,
                         scale);
     });
   });
+}
+
+}  // namespace
+
+void decode(Bytes stored, Encoding encoding, const MutableView& target) {
+  decode_scaled(stored, encoding.format, Scale(encoding), target);
+}
+
+void decode_counts(Bytes stored, SampleFormat format, SampleFormat full_scale,
+                   const MutableView& target) {
+  decode_scaled(stored, format, Scale(Encoding{full_scale}), target);
+}
+
+std::int64_t count_not_finite(Bytes stored, SampleFormat format) {
+  std::atomic<std::int64_t> total = 0;
+  with_stored(format, [&]<class From>(From) {
+    if constexpr (std::is_floating_point_v<typename From::Type>) {
+      for_each_piece(std::ssize(stored) / From::size, [&](Index first, Index size) {
+        const std::uint8_t* numbers = &stored[first * From::size];
+        int count = 0;
+        for (Index i = 0; i < size; ++i) count += std::isfinite(From::load(numbers, i)) ? 0 : 1;
+        total += count;
+      });
+    }
+  });
+  return total;
 }
 
 Encoded encode(const View& source, Encoding encoding, MutableBytes stored) {

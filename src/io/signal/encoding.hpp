@@ -15,6 +15,13 @@ struct Encoding {
 /// `target` is a host array of floats or complex floats, without gaps.
 void decode(Bytes stored, Encoding encoding, const MutableView& target);
 
+/// The same for numbers in any `format` that count the steps of the integer format `full_scale`.
+void decode_counts(Bytes stored, SampleFormat format, SampleFormat full_scale,
+                   const MutableView& target);
+
+/// How many of the numbers are infinite or NaN.
+std::int64_t count_not_finite(Bytes stored, SampleFormat format);
+
 struct Encoded {
   std::int64_t clipped = 0;
   /// The index of the first NaN that met an integer format. The result is then of no use.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
 #include "abreast/io/signal.hpp"
 
@@ -10,9 +9,6 @@ namespace abreast::io {
 
 inline constexpr std::string_view known_signal_extensions =
     ".wav, .flac, .sigmf-meta, .npy, .raw or a raw type such as .cf32, .cs16 or .cu8";
-
-/// The type that an extension such as .cs16 stands for.
-std::optional<RawType> raw_type_for(const std::filesystem::path& path);
 
 /// The samples beside a .sigmf-meta file.
 std::filesystem::path sigmf_data_path(std::filesystem::path metadata_path);

@@ -53,7 +53,9 @@ class Fitter {
   FittedSignal fit(const SignalWriteOptions& options) && {
     if (raw_) check_raw_type();
     if (is_sound(format())) fit_sound();
+    const SampleFormat source = info().sample_format;
     fit_sample_format(options.sample_format);
+    fit_counts(source);
     fit_metadata();
     return std::move(fitted_);
   }
@@ -92,6 +94,31 @@ class Fitter {
     info().fs = rate;
   }
 
+  /// Whether the file's integers will stand for themselves. No recorder has 64 bits.
+  bool keeps_counts(SampleFormat source) {
+    return info().metadata.integers_are_counts &&
+           (format() == SignalFormat::npy || size_of(source) == 8);
+  }
+
+  SampleFormat default_sample_format() {
+    const bool keeps_type = info().metadata.integers_are_counts || info().metadata.is_of_array;
+    // Its integers would be read back as counts, at another level.
+    const bool needs_floats = format() == SignalFormat::npy && !keeps_type;
+    return needs_floats ? format_of(info().dtype()) : info().sample_format;
+  }
+
+  void fit_counts(SampleFormat source) {
+    if (!info().metadata.integers_are_counts || is_float(source)) return;
+    if (format() == SignalFormat::npy || info().sample_format == source) return;
+    if (!keeps_counts(source)) {
+      fitted_.full_scale = source;
+    } else if (is_float(info().sample_format)) {
+      fitted_.notes.push_back(fmt::format(
+          "{} samples have no full scale; they keep their values, though full scale in {} is 1",
+          name(source), file_));
+    }
+  }
+
   void fit_sample_format(std::optional<SampleFormat> wanted) {
     std::vector<SampleFormat> held;
     std::vector<std::string> names;
@@ -102,7 +129,7 @@ class Fitter {
       held.push_back(candidate);
       names.emplace_back(name(candidate));
     }
-    const SampleFormat own = wanted.value_or(info().sample_format);
+    const SampleFormat own = wanted.value_or(default_sample_format());
     info().sample_format = own;
     if (std::ranges::count(held, own) > 0) return;
 
@@ -110,7 +137,7 @@ class Fitter {
         fmt::format("{} cannot hold {}{}", file_, info().is_complex ? "complex " : "", name(own));
     if (wanted) fail(ErrorKind::type, "{}; it holds {}", obstacle, in_words(names, "or"));
     const auto lossless = std::ranges::find_if(held, [&](SampleFormat candidate) {
-      return is_lossless(own, candidate, info().metadata.integers_are_counts);
+      return is_lossless(own, candidate, keeps_counts(own));
     });
     info().sample_format = lossless != held.end() ? *lossless : held.back();
     // An extension such as .cs16 is itself the choice of a format.

@@ -37,6 +37,7 @@ struct SignalWriter::State {
   std::function<bool()> interrupted;
   std::int64_t written = 0;
   std::int64_t clipped = 0;
+  std::int64_t not_finite = 0;
 
   void check(const View& block) const {
     const SignalInfo given = info_of(block);
@@ -52,15 +53,19 @@ struct SignalWriter::State {
 
   void write(const View& piece, Sink& target) {
     const SampleFormat own = format_of(piece.dtype());
-    const Encoding encoding = {file.info.sample_format,
-                               file.info.metadata.integers_are_counts || has_counts(piece.dtype())};
+    const bool are_counts = file.info.metadata.integers_are_counts || has_counts(piece.dtype());
+    const Encoding encoding = {file.info.sample_format, are_counts && !file.full_scale};
     Array samples = packed_on_host(piece);
-    if (own == encoding.format) return target.write(bytes_of(samples));
+    if (own == encoding.format && !file.full_scale) return store(bytes_of(samples), target);
 
     const std::int64_t numbers = piece.shape()[0] * numbers_per_frame(file.info);
-    if (!is_float(own)) {
-      const Array integers = std::exchange(samples, Array::empty({numbers}, DType::float64));
-      decode(bytes_of(integers), {own, encoding.is_count}, samples);
+    if (!is_float(own) || file.full_scale) {
+      const Array given = std::exchange(samples, Array::empty({numbers}, DType::float64));
+      if (file.full_scale) {
+        decode_counts(bytes_of(given), own, *file.full_scale, samples);
+      } else {
+        decode(bytes_of(given), {own, encoding.is_count}, samples);
+      }
     }
     const Array stored = byte_buffer(numbers * size_of(encoding.format));
     const Encoded result = encode(samples, encoding, bytes_of(stored));
@@ -69,7 +74,12 @@ struct SignalWriter::State {
            written + *result.first_nan / numbers_per_frame(file.info), name(encoding.format));
     }
     clipped += result.clipped;
-    target.write(bytes_of(stored));
+    store(bytes_of(stored), target);
+  }
+
+  void store(Bytes frames, Sink& target) {
+    not_finite += count_not_finite(frames, file.info.sample_format);
+    target.write(frames);
   }
 
   /// The caller gives it back only after success, so that a failed file can never be finished.
@@ -120,7 +130,8 @@ SignalWritten SignalWriter::finish() {
                                                clipped == 1 ? " was" : "s were",
                                                name(info.sample_format)));
     }
-    return SignalWritten{info.sample_format, state_->clipped, state_->file.notes};
+    return SignalWritten{info.sample_format, state_->clipped, state_->file.notes,
+                         state_->not_finite};
   });
 }
 
@@ -136,7 +147,7 @@ SignalInfo info_of(const View& samples, std::optional<double> fs) {
           .fs = fs,
           .sample_format = format_of(samples.dtype()),
           .is_complex = is_complex(samples.dtype()),
-          .metadata = {.integers_are_counts = has_counts(samples.dtype())}};
+          .metadata = {.integers_are_counts = has_counts(samples.dtype()), .is_of_array = true}};
 }
 
 SignalWritten write_signal(const fs::path& path, const View& samples, const SignalInfo& info,
