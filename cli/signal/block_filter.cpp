@@ -36,17 +36,19 @@ BlockFilter recursing(const Coefficients& coefficients, const std::optional<View
       .b = coefficients.b, .a = denominator_of(coefficients), .axis = 0, .zi = zi});
 }
 
-/// `unit`, the state for a level of 1, for each channel of `frame`.
-Array scaled_state(const Array& unit, const Array& frame) {
-  Shape shape = unit.shape();
+/// The state for each channel of `frame`. `units`, those for a level of 1, are one or as many.
+Array scaled_state(std::span<const Array> units, const Array& frame) {
+  Shape shape = units.front().shape();
   shape.push_back(frame.size());
   Array state = Array::empty(shape, is_complex(frame.dtype()) ? DType::complex128 : DType::float64);
   const Array levels = column_of(frame, DType::float64);
   auto* target = static_cast<double*>(state.data());
-  for (const double weight : std::span(static_cast<const double*>(unit.data()), unit.size())) {
-    for (const double level :
-         std::span(static_cast<const double*>(levels.data()), levels.bytes() / sizeof(double))) {
-      *target++ = weight * level;
+  const std::span numbers(static_cast<const double*>(levels.data()),
+                          levels.bytes() / sizeof(double));
+  for (std::int64_t delay = 0; delay < units.front().size(); ++delay) {
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      const Array& unit = units[i * units.size() / numbers.size()];
+      *target++ = static_cast<const double*>(unit.data())[delay] * numbers[i];
     }
   }
   return state;
@@ -56,6 +58,15 @@ Array scaled_state(const Array& unit, const Array& frame) {
 
 bool Coefficients::are_complex() const {
   return is_complex(sos.value_or(b).dtype()) || (a && is_complex(a->dtype()));
+}
+
+MutableView Coefficients::sections_of(std::int64_t channel) const {
+  const Array& all = sos.value();
+  if (all.rank() == 2) return all;
+  return {slice(all, 0, channel, channel).data(),
+          all.dtype(),
+          {all.shape()[1], all.shape()[2]},
+          {all.strides()[1], all.strides()[2]}};
 }
 
 BlockFilter Coefficients::at_rest(const io::SignalInfo& signal) const {
@@ -69,8 +80,12 @@ BlockFilter Coefficients::settled_on(const View& block) const {
                         {0, size_of(frame.dtype())});
     return convolving(b, copy_to(repeated, Device::cpu()));
   }
-  const Array unit = sos ? signal::sosfilt_zi(*sos) : signal::lfilter_zi(b, denominator_of(*this));
-  return recursing(*this, scaled_state(unit, frame));
+  std::vector<Array> units(channels());
+  for (std::int64_t channel = 0; channel < channels(); ++channel) {
+    units[channel] = sos ? signal::sosfilt_zi(sections_of(channel))
+                         : signal::lfilter_zi(b, denominator_of(*this));
+  }
+  return recursing(*this, scaled_state(units, frame));
 }
 
 }  // namespace abreast::cli

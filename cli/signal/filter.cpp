@@ -21,6 +21,10 @@ FileResult filter_file(const FilterRun& run, SignalJob& job) {
   const std::string& frequency_option = run.design.frequency_option();
   const Coefficients coefficients =
       run.design.coefficients(frequency_option.empty() ? 0 : job.fs_for(frequency_option));
+  if (coefficients.channels() > 1 && coefficients.channels() != job.info().channels) {
+    throw Failure("--sos has filters for {} channels, but the file has {}", coefficients.channels(),
+                  job.info().channels);
+  }
   io::SignalInfo output = job.info();
   output.is_complex = output.is_complex || coefficients.are_complex();
   job.start_output(output);
@@ -46,7 +50,8 @@ void check_options(const FilterRun& run) {
     if (run.zero_phase && coefficients.are_complex()) {
       throw UsageError("--zero-phase needs real coefficients");
     }
-    coefficients.at_rest({})(silence(1, {}), {.device = run.options.batch.device});
+    const io::SignalInfo trial = {.channels = static_cast<int>(coefficients.channels())};
+    coefficients.at_rest(trial)(silence(1, trial), {.device = run.options.batch.device});
   });
 }
 

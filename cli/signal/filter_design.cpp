@@ -25,6 +25,33 @@ Option observed(Option option, std::function<void(const std::string& name)> give
   return option;
 }
 
+/// Takes one row or one column for rows of six.
+Array load_sections(const std::string& value) {
+  Array numbers = load_matrix(value);
+  const Shape& shape = numbers.shape();
+  const std::int64_t count = numbers.size();
+  if (count > 0 && count % 6 == 0 && numbers.rank() <= 3) {
+    if (std::ranges::count(shape, count) > 0) {
+      const std::int64_t size = size_of(numbers.dtype());
+      return copy_to(View(numbers.data(), numbers.dtype(), {count / 6, 6}, {6 * size, size}),
+                     Device::cpu());
+    }
+    if (shape[numbers.rank() - 1] == 6) return numbers;
+  }
+  throw UsageError("--sos has shape {}; it must be rows of six, or (channels, sections, 6)",
+                   shape.str());
+}
+
+/// In the order that they are designed in, the sections of a long filter magnify rounding.
+Coefficients reordered(const Coefficients& given) {
+  if (!given.sos || given.are_complex()) return given;
+  Coefficients result = {.sos = Array::empty(given.sos->shape(), DType::float64)};
+  for (std::int64_t channel = 0; channel < given.channels(); ++channel) {
+    copy(signal::reorder_sections(given.sections_of(channel)), result.sections_of(channel));
+  }
+  return result;
+}
+
 }  // namespace
 
 Option FilterDesign::choosing(Option option) {
@@ -127,7 +154,7 @@ void FilterDesign::prepare() {
   if (window_ && width_) throw UsageError("--width chooses the window; leave out --window");
 
   if (kind_ != Kind::given) frequency_option_ = choices_[0];
-  if (sos_) given_.sos = load_matrix(*sos_);
+  if (sos_) given_.sos = load_sections(*sos_);
   if (b_) given_.b = load_vector(*b_);
   if (a_) given_.a = load_vector(*a_);
 }
@@ -153,9 +180,9 @@ Coefficients FilterDesign::coefficients(double fs) const {
   signal::IirOptions iir = iir_;
   iir.fs = fs;
   switch (kind_) {
-    case Kind::butter: return {.sos = signal::butter(iir)};
-    case Kind::cheby1: return {.sos = signal::cheby1(rp_.value(), iir)};
-    case Kind::cheby2: return {.sos = signal::cheby2(rs_.value(), iir)};
+    case Kind::butter: return reordered({.sos = signal::butter(iir)});
+    case Kind::cheby1: return reordered({.sos = signal::cheby1(rp_.value(), iir)});
+    case Kind::cheby2: return reordered({.sos = signal::cheby2(rs_.value(), iir)});
     case Kind::notch: {
       const auto [b, a] = signal::iirnotch(notch_.value(), quality_.value_or(default_quality), fs);
       return {.b = b, .a = a};
@@ -171,7 +198,7 @@ Coefficients FilterDesign::coefficients(double fs) const {
                                          .fs = fs});
       return {.b = taps};
     }
-    default: return given_;
+    default: return reordered(given_);
   }
 }
 

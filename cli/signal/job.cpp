@@ -78,6 +78,10 @@ void SignalJob::finish_output() {
   reported_.sample_format = written.sample_format;
   clipped_ = written.clipped;
   for (const std::string& text : written.notes) note(pair_.output, text);
+  if (const std::int64_t count = written.not_finite; count > 0) {
+    note(pair_.output,
+         fmt::format("{} sample{} infinite or NaN", count, count == 1 ? " is" : "s are"));
+  }
   output_.reset();
 }
 

@@ -17,12 +17,28 @@ View channel_of(const View& block, std::int64_t channel) {
           {block.strides()[0]}};
 }
 
+/// The recordings' options only say what the pattern's own name and header leave open.
+io::SignalReadOptions pattern_options(const std::string& path,
+                                      const io::SignalReadOptions& recordings) {
+  io::SignalReadOptions options = {.axis = recordings.axis};
+  if (io::signal_format_for(path) == io::SignalFormat::raw && !io::raw_type_for(path)) {
+    if (recordings.raw && recordings.channels > 1) {
+      throw UsageError(
+          "the pattern '{}' may have one channel or {}; for one, name it by its type, as in "
+          ".cs16 or .f32, and for more use .npy or .wav",
+          path, recordings.channels);
+    }
+    options.raw = recordings.raw;
+  }
+  options.iq = recordings.iq && io::SignalReader(path, options).info().channels % 2 == 0;
+  return options;
+}
+
 }  // namespace
 
-Pattern::Pattern(const std::string& value, io::SignalReadOptions options) {
+Pattern::Pattern(const std::string& value, const io::SignalReadOptions& options) {
   if (io::signal_format_for(io::main_file_of(value))) {
-    options.fs.reset();
-    const io::Signal signal = io::read_signal(value, options);
+    const io::Signal signal = io::read_signal(value, pattern_options(value, options));
     for (const std::string& note : signal.notes) print_warning(value, note);
     samples_ = signal.samples;
     fs_ = signal.info.fs;

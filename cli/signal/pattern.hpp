@@ -8,7 +8,8 @@ namespace abreast::cli {
 class Pattern {
  public:
   /// `value` names a signal file or a text file, or holds the numbers.
-  Pattern(const std::string& value, io::SignalReadOptions options);
+  /// `options` are those of the recordings.
+  Pattern(const std::string& value, const io::SignalReadOptions& options);
 
   std::int64_t frames() const { return samples_.shape()[0]; }
   bool is_complex() const { return abreast::is_complex(samples_.dtype()); }

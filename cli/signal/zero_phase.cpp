@@ -39,11 +39,7 @@ class Scratch {
 };
 
 /// Three times the filter's length, to which a first-order section adds only one.
-std::int64_t default_padlen(const Coefficients& coefficients) {
-  if (!coefficients.sos) {
-    return 3 * std::max(coefficients.b.size(), coefficients.a ? coefficients.a->size() : 1);
-  }
-  const Array& sos = *coefficients.sos;
+std::int64_t default_padlen(const View& sos) {
   const std::int64_t sections = sos.size() / 6;
   std::array<std::int64_t, 2> first_order = {};
   with_real_type(sos.dtype(), [&]<class T>(T) {
@@ -52,6 +48,17 @@ std::int64_t default_padlen(const Coefficients& coefficients) {
     }
   });
   return 3 * (2 * sections + 1 - std::ranges::min(first_order));
+}
+
+std::int64_t default_padlen(const Coefficients& coefficients) {
+  if (!coefficients.sos) {
+    return 3 * std::max(coefficients.b.size(), coefficients.a ? coefficients.a->size() : 1);
+  }
+  std::int64_t longest = 0;
+  for (std::int64_t channel = 0; channel < coefficients.channels(); ++channel) {
+    longest = std::max(longest, default_padlen(coefficients.sections_of(channel)));
+  }
+  return longest;
 }
 
 /// What follows `edge`, whose last frame ends the signal, for one frame less than it has.

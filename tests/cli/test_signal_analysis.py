@@ -80,6 +80,32 @@ def test_a_pattern_may_be_typed_and_start_before_the_recording(abreast):
     assert peaks == [{"channel": 0, "sample": -2, "score": 3}]
 
 
+@pytest.mark.parametrize(
+    ("options", "pattern_name", "channels"),
+    [
+        ("--raw cs16", "p.cf32", 1),
+        ("--raw cs16", "p.bin", 1),
+        ("--raw cs16 --channels 2", "p.cf32", 2),
+        ("--raw s16 --channels 2 --iq", "p.cf32", 1),
+        ("--raw s16 --channels 2 --iq", "pairs.wav", 1),
+        ("--raw s16 --channels 2 --iq", "mono.wav", 1),
+    ],
+)
+def test_a_pattern_is_read_by_its_own_name(abreast, random, options, pattern_name, channels):
+    x = random.integers(-9000, 9000, (3000, channels, 2), np.int16)
+    if pattern_name == "mono.wav":
+        x[700:900, 0, 1] = 0
+    pattern = x[700:900, 0]
+    x.tofile("x.bin")
+    pattern.tofile("p.bin")
+    pattern.astype(np.float32).tofile("p.cf32")
+    wavfile.write("pairs.wav", FS, pattern)
+    wavfile.write("mono.wav", FS, pattern[:, 0])
+    search = ("--pattern", pattern_name, "--normalized", "--json")
+    peak = peaks_of(abreast(*CORRELATE, "x.bin", *options.split(), *search))[0]
+    assert (peak["sample"], peak["score"]) == (700, pytest.approx(1, abs=1e-4))
+
+
 def test_spectrum_agrees_with_welch(abreast, random):
     time = np.arange(700_000)[:, None] / FS
     x = random.normal(0, 0.01, (len(time), 2)) + np.sin(2 * np.pi * time * [440.3, 3000])
@@ -132,6 +158,7 @@ def test_many_files_get_folders(abreast, random):
         (2, "correlate x.wav", "--pattern FILE is required"),
         (2, "correlate x.wav --pattern x.npy --output x.npy", "would be replaced"),
         (2, "correlate x.wav --pattern 1,2 --normalized --mode same", "always valid"),
+        (2, "correlate x.wav --pattern p.bin --raw s16 --channels 2", "one channel or 2"),
         (1, "correlate x.wav --pattern fast.wav", "the pattern's is 16000 Hz"),
         (1, "correlate x.wav --pattern x.npy --mode valid", "fewer than the pattern's 200"),
         (1, "correlate x.wav --pattern missing.wav", "No such file"),

@@ -62,6 +62,7 @@ def iir(design, *arguments, **options):
         ),
         ("--b 1,-1 --a 1,-0.99", ([1, -1], [1, -0.99])),
         ("--taps -1/2,1/4", ([-0.5, 0.25], [1])),
+        ("--sos 1,2,1,1,-0.5,0,1,0,0,1,0.1,0.2", [[1, 2, 1, 1, -0.5, 0], [1, 0, 0, 1, 0.1, 0.2]]),
         ("--sos 1,2,1,1,-0.5,0;1,0,0,1,0.1,0.2", [[1, 2, 1, 1, -0.5, 0], [1, 0, 0, 1, 0.1, 0.2]]),
     ],
 )
@@ -105,6 +106,54 @@ def test_coefficients_from_files(abreast, sound):
     abreast(*FILTER, "in.npy", "out.npy", "--taps", "turn.npy")
     assert_array_equal(np.load("out.npy"), 1j * sound)
     assert "would be replaced" in abreast.fails(2, *FILTER, "in.wav", "sos.npy", "--sos", "sos.npy")
+
+
+@pytest.mark.parametrize("options", ["--lowpass 1000 --order 60 --rp 1", "--sos sos.npy"])
+def test_a_long_cascade_is_accurate(abreast, sound, options):
+    sos = iir(reference.cheby1, 60, 1, 1000)
+    np.save("sos.npy", sos)
+    abreast(*FILTER, "in.wav", "out.npy", *options.split(), "--fs", FS)
+    # By FFT, since SciPy's own recursion is spoilt by the order of its sections.
+    size = 1 << 20
+    response = reference.sosfreqz(sos, np.fft.rfftfreq(size), fs=1)[1]
+    spectrum = np.fft.rfft(sound.astype(float), size, 0) * response[:, None]
+    assert_allclose(np.load("out.npy"), np.fft.irfft(spectrum, size, 0)[: len(sound)], atol=2e-5)
+
+
+@pytest.mark.parametrize("dtype", [float, complex])
+@pytest.mark.parametrize("zero_phase", [False, True])
+def test_each_channel_may_have_its_own_sections(abreast, dtype, zero_phase):
+    x = (noise(900, 2, 2) @ [1, 1j] if dtype is complex else noise(900, 2)) + np.array([0.3, -1])
+    filters = [iir(reference.butter, 4, 500), iir(reference.cheby1, 4, 1, 900, "high")]
+    np.save("sos.npy", filters)
+    np.save("in.npy", x)
+    command = (*FILTER, "in.npy", "out.npy", "--sos", "sos.npy", *["--zero-phase"] * zero_phase)
+    abreast(*command)
+    apply = reference.sosfiltfilt if zero_phase else reference.sosfilt
+    assert_allclose(np.load("out.npy").T, list(map(apply, filters, x.T)), atol=1e-9)
+    np.save("in.npy", x[:, 0])
+    assert "for 2 channels, but the file has 1" in abreast.fails(1, *command)
+
+
+def test_what_is_not_finite_is_counted_aloud(abreast):
+    np.save("in.npy", np.ones(20_000, np.float32))
+    done = abreast.run(*FILTER, "in.npy", "out.npy", "--b", 1, "--a", "1,-1.01")
+    count = np.count_nonzero(~np.isfinite(np.load("out.npy")))
+    assert (done.returncode, done.stderr) == (
+        0,
+        f"abreast: warning: 'out.npy': {count} samples are infinite or NaN\n",
+    )
+
+
+@pytest.mark.parametrize("source", ["int16", "int24", "uint8"])
+@pytest.mark.parametrize("between", [[], ["--sample-format", "int16"]])
+def test_a_trip_through_npy_keeps_the_level(abreast, sound, source, between):
+    ab.io.write_signal("in.wav", sound, FS, sample_format=source)
+    abreast(*RESAMPLE, "in.wav", "half.npy", "--fs", FS, "--rate", FS / 2, *between)
+    back = ("--fs", FS / 2, "--rate", FS, "--sample-format", "float32")
+    abreast(*RESAMPLE, "half.npy", "out.wav", *back)
+    half = reference.resample_poly(ab.io.read_signal("in.wav")[0], 1, 2)
+    assert_allclose(wavfile.read("out.wav")[1], reference.resample_poly(half, 2, 1), atol=1e-4)
 
 
 @pytest.mark.parametrize("first", ["#DIV/0!", "n/a", '""', "\uff11"])
@@ -206,7 +255,9 @@ def test_a_bad_file_does_not_stop_the_others(abreast, sound):
         (2, "filter --lowpass 1k", "'1k' is not a number"),
         (2, "filter --bandpass 900 300", "900"),
         (2, "filter --highpass 900 --numtaps 10", "needs an odd --numtaps"),
-        (2, "filter --sos 1,2,3", "sos"),
+        (2, "filter --sos 1,2,3", "rows of six"),
+        (2, "filter --sos 1,2,3;1,0,0", "rows of six"),
+        (2, "filter --sos 1,0,0,2,0,0", "sos"),
         (2, "filter --taps 1,2;3,4", "one row or one column"),
         (2, "filter --a 1", "--a needs --b"),
         (2, "filter --taps 1 --padlen 3", "for --zero-phase"),
@@ -220,6 +271,8 @@ def test_a_bad_file_does_not_stop_the_others(abreast, sound):
         (1, "filter --b 1 --a 1,-3,9", "has a NaN, which int16 cannot hold"),
         (1, "filter --taps 1 --zero-phase --padlen 5000", "it has 5000 frames"),
         (1, "filter --taps 1 --device cuda:99", "cuda"),
+        (1, "resample --rate 0.04", "too far apart"),
+        (2, "resample --down 100001", "100000"),
         (1, "resample --down 3", "cannot hold a rate of 2666.66"),
     ],
 )
