@@ -6,4 +6,15 @@ Integers become float64. Coefficients leave the signal's precision alone, and th
 broadcast against the channels.
 """
 
+import typing as _typing
+
 from abreast._native.signal import *  # noqa: F403
+
+# Hidden from type checkers, which would take it to mean that every name exists.
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> _typing.NoReturn:
+        raise AttributeError(
+            f"'{name}' is not in abreast.signal, which has part of scipy.signal. "
+            "Take the rest from SciPy: its designs work with the filters here"
+        )

@@ -175,6 +175,33 @@ def test_conversions_and_steady_states():
     assert_close(ab.signal.lfilter_zi(1, A), scipy.signal.lfilter_zi(1, A), "float64")
 
 
+def test_reordered_sections_have_the_same_response():
+    sos = scipy.signal.cheby1(20, 1, 0.25, output="sos")
+    responses = [scipy.signal.sosfreqz(each)[1] for each in (ab.signal.reorder_sections(sos), sos)]
+    np.testing.assert_allclose(*responses, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["convolve", "correlate"])
+@pytest.mark.parametrize("dtype", ["bool", ">i2"])
+def test_booleans_and_swapped_integers_give_whole_results(name, dtype):
+    flags = noise(3000) > 0
+    first, second = flags.astype(dtype), flags[:700].astype(dtype)
+    expected = getattr(np, name)(first.astype(float), second.astype(float), "full")
+    assert_identical(getattr(ab.signal, name)(first, second, method="fft"), expected)
+
+
+@pytest.mark.parametrize("name", ["convolve", "fftconvolve", "oaconvolve"])
+def test_an_error_names_the_function_that_was_called(name):
+    for arguments in [(X, noise((2, 3))), (X, X, "wrap")]:
+        with pytest.raises(ValueError, match=f"^{name}: "):
+            getattr(ab.signal, name)(*arguments)
+
+
+def test_a_name_that_only_scipy_has_is_explained():
+    with pytest.raises(AttributeError, match=r"'ellip' is not in abreast\.signal.*SciPy"):
+        ab.signal.ellip(4, 1, 40, 0.2)
+
+
 @each_operation
 def test_operations_pickle_for_process_pools(name):
     sent = pickle.loads(pickle.dumps(OPERATIONS[name][0]))

@@ -49,6 +49,7 @@ from_list.no_such_method()  # type: ignore[attr-defined]
 streamed: np.ndarray = ab.signal.Filter(b=b, a=a)(from_list)
 filtered = ab.signal.sosfilt(sos, resident, -1, sos)  # type: ignore[assignment]
 ab.signal.convolve(host, host, "wrap")  # type: ignore[arg-type]
+ab.signal.filtfilt(b, a, host)  # type: ignore[attr-defined]
 median(host, 2.5)  # type: ignore[arg-type]
 median(host, 3, border="edge")  # type: ignore[arg-type]
 """

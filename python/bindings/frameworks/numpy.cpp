@@ -51,7 +51,7 @@ bool holds_numbers(nb::handle array) {
   return std::string_view("biufc").find(kind_of(array)) != std::string_view::npos;
 }
 
-/// For numbers of a size or byte order that the library lacks.
+/// For floats of a size or byte order that the library lacks.
 const char* nearest_dtype(nb::handle array) {
   const int size = nb::cast<int>(array.attr("itemsize"));
   if (kind_of(array) == 'c') return size == 8 ? "complex64" : "complex128";
@@ -62,7 +62,9 @@ const char* nearest_dtype(nb::handle array) {
 nb::object converted(const ArrayArgument& argument) {
   const nb::handle array = argument.value;
   if (argument.access == Access::write || !holds_numbers(array)) return nb::borrow(array);
-  if (argument.only_values_matter()) return array.attr("astype")(nearest_dtype(array));
+  const bool is_integer = kind_of(array) == 'i' || kind_of(array) == 'u';
+  if (argument.only_values_matter() && !is_integer)
+    return array.attr("astype")(nearest_dtype(array));
   return array.attr("astype")(array.attr("dtype").attr("newbyteorder")("="),
                               nb::arg("copy") = false);
 }

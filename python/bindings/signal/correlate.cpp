@@ -7,6 +7,7 @@
 
 #include "bindings/signal/arguments.hpp"
 #include "bindings/signal/parts.hpp"
+#include "core/fail.hpp"
 
 namespace abreast::python {
 namespace {
@@ -48,10 +49,18 @@ std::optional<int> to_only_axis(const Argument& axes, int rank) {
 
 nb::object convolve_along_axes(const Arguments& arguments) {
   SignalCall call(arguments, arguments["in1"]);
-  return call.compute(signal::convolve,
-                      {.in2 = borrow_samples(call, arguments["in2"]),
-                       .mode = to_mode(arguments["mode"]),
-                       .axis = to_only_axis(arguments["axes"], call.signal().rank())});
+  const signal::ConvolveOptions options = {
+      .in2 = borrow_samples(call, arguments["in2"]),
+      .mode = to_mode(arguments["mode"]),
+      .axis = to_only_axis(arguments["axes"], call.signal().rank())};
+  try {
+    return call.compute(signal::convolve, options);
+  } catch (const Error& error) {
+    // The library knows the operation by one name only.
+    const std::string_view message = error.what();
+    if (!message.starts_with("convolve:")) throw;
+    fail(error.kind(), "{}{}", arguments["in1"].function, message.substr(message.find(':')));
+  }
 }
 
 nb::object correlation_lags(const Arguments& arguments) {

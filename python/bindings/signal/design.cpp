@@ -222,6 +222,14 @@ Args:
   def_function(
       module, {"sos2tf", {sos}, polynomials()}, "Multiplies second-order sections out to (b, a).",
       [](const Arguments& arguments) { return to_pair(of_sections<signal::sos2tf>(arguments)); });
+  def_function(
+      module, {"reorder_sections", {sos}, float64_array},
+      R"(Real second-order sections with the same response, in an order that keeps errors low.
+
+For long filters that run with a state, as `Filter` does, and so keep the order they are given.)",
+      [](const Arguments& arguments) {
+        return to_numpy(of_sections<signal::reorder_sections>(arguments));
+      });
   def_function(module, {"sosfilt_zi", {sos}, float64_array},
                "The state of `sosfilt` after a long run of ones: (sections, 2).",
                [](const Arguments& arguments) {
