@@ -6,17 +6,20 @@ need_linters() {
   PATH="$PWD/.venv/bin:$PATH"
 }
 
-# cpp_files [PATH...]
-cpp_files() {
-  git ls-files --cached --others --exclude-standard -- "$@" |
-    grep -E '\.(cpp|hpp|cu|cuh)$' | grep -vxFf <(git ls-files --deleted) || true
+# source_files EXTENSIONS [PATH...]
+source_files() {
+  git ls-files --cached --others --exclude-standard -- "${@:2}" |
+    grep -E "\.($1)\$" | grep -vxFf <(git ls-files --deleted) || true
 }
+
+cpp_files() { source_files 'cpp|hpp|cu|cuh' "$@"; }
 
 format() {
   need_linters
   cpp_files "$@" | xargs -r clang-format -i
-  ruff check --quiet --select I --fix "$@"
-  ruff format "$@"
+  # Ruff takes any other file that is named to it for Python.
+  source_files 'py|pyi' "$@" | xargs -r ruff check --quiet --select I --fix
+  source_files 'py|pyi|md' "$@" | xargs -r ruff format
 }
 
 check_cpp_layout() { cpp_files | xargs clang-format --dry-run --Werror; }

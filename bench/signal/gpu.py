@@ -13,49 +13,42 @@ import cupy
 import abreast as ab
 from bench.harness.gpu import copy_floor, event_timer
 from bench.harness.table import Result, Table
-from bench.signal.cases import (
-    PEARSON,
-    Case,
-    Peer,
-    decimate,
-    fir,
-    lfilter,
-    normalized_correlate,
-    resample_poly,
-    sliding,
-    sosfilt,
-    sosfiltfilt,
-)
+from bench.signal import cases
+from bench.signal.cases import Case, Peer
 from bench.signal.comparison import compare, in_float64
 
 CUPY = Peer("CuPy", import_module("cupyx.scipy.signal"), cupy)
 BITS = 26
 
 H100_TARGET_MS = (
-    (sosfilt(2), 0.28),
-    (sosfilt(8), 0.45),
-    (sosfilt(8).on(channels=1024), 0.45),
-    (fir(127), 0.5),
-    (resample_poly(160, 147), 0.6),
-    (resample_poly(1, 8), 0.3),
+    (cases.sosfilt(2), 0.28),
+    (cases.sosfilt(8), 0.45),
+    (cases.sosfilt(8).on(channels=1024), 0.45),
+    (cases.fir(127), 0.5),
+    (cases.resample_poly(160, 147), 0.6),
+    (cases.resample_poly(1, 8), 0.3),
 )
-LONG_CONVOLUTIONS = (sliding("convolve", 1025), sliding("convolve", 65_537), sliding("correlate"))
+LONG_CONVOLUTIONS = (
+    cases.sliding("convolve", 1025),
+    cases.sliding("convolve", 65_537),
+    cases.sliding("correlate"),
+)
 SPEEDUP_OF_LONG_CONVOLUTIONS = 2
 OTHERS = (
-    sosfilt(2).on(channels=1024),
-    sosfilt(8, axis=0).on(channels=2),
-    sosfilt(8).on("complex64"),
-    sosfilt(8).on("float64"),
-    lfilter(4),
-    sosfiltfilt(8),
-    resample_poly(2, 1),
-    resample_poly(400, 1333),
-    resample_poly(44_101, 48_000),
-    decimate(8, "iir"),
-    decimate(8, "fir"),
-    sliding("convolve", 15),
-    normalized_correlate(256),
-    PEARSON.on(channels=1024),
+    cases.sosfilt(2).on(channels=1024),
+    cases.sosfilt(8, axis=0).on(channels=2),
+    cases.sosfilt(8).on("complex64"),
+    cases.sosfilt(8).on("float64"),
+    cases.lfilter(4),
+    cases.sosfiltfilt(8),
+    cases.resample_poly(2, 1),
+    cases.resample_poly(400, 1333),
+    cases.resample_poly(44_101, 48_000),
+    cases.decimate(8, "iir"),
+    cases.decimate(8, "fir"),
+    cases.sliding("convolve", 15),
+    cases.normalized_correlate(256),
+    cases.PEARSON.on(channels=1024),
 )
 
 
