@@ -45,6 +45,8 @@ Array load_sections(const std::string& value) {
 /// In the order that they are designed in, the sections of a long filter magnify rounding.
 Coefficients reordered(const Coefficients& given) {
   if (!given.sos || given.are_complex()) return given;
+  // So that a malformed section is reported by the filter.
+  const signal::Filter checked(signal::SosfiltOptions{.sos = *given.sos});
   Coefficients result = {.sos = Array::empty(given.sos->shape(), DType::float64)};
   for (std::int64_t channel = 0; channel < given.channels(); ++channel) {
     copy(signal::reorder_sections(given.sections_of(channel)), result.sections_of(channel));

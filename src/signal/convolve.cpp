@@ -122,7 +122,7 @@ Array run(const View& in1, const ConvolveOptions& options, bool correlates,
   return call.run(recipe, [&](const View& first, const MutableView& result, const Launch& launch) {
     if (result.size() == 0) return;
     // Taps are laid out on the host.
-    const bool stays = along && along->is_direct() && smaller == 1 && !in2.device().is_gpu();
+    const bool stays = along && along->lays_out_taps() && smaller == 1 && !in2.device().is_gpu();
     const Launch there = stays ? Launch{Device::cpu(), {}} : launch;
     const Array brought = call.bring(ranked(in2), there);
     const Array second =

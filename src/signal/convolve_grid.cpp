@@ -107,7 +107,7 @@ void convolve_grid(const View& signal, const View& kernel, const MutableView& ta
   if (prefers_one_line && convolve_as_one_line(signal, kernel, target, first, launch)) return;
   clear(Lines::of(target, target.rank() - 1), launch);
   const Array taps =
-      along.is_direct() ? copy_to(kernel, Device::cpu(), launch.stream) : borrowed(kernel);
+      along.lays_out_taps() ? copy_to(kernel, Device::cpu(), launch.stream) : borrowed(kernel);
   LineByLine(along, axis, first, launch).add(signal, taps, target);
 }
 

@@ -78,6 +78,22 @@ TEST_P(Correlation, LongKernelsTakeSeveralTrips) {
   }
 }
 
+TEST_P(Correlation, FewLagsOfALongKernel) {
+  for (const DType dtype : signal_types) {
+    const Rows x = noise(2, 6011, dtype, random());
+    const Rows h = noise(is_single(dtype) ? 2 : 1, 6000, DType::float32, random());
+    const Array in2 = array_of(h, DType::float32, device());
+    const Array y = run(x, dtype, [&](const View& signal, const Execution& execution) {
+      return signal::convolve(signal, {.in2 = in2, .mode = Mode::valid, .axis = 1}, execution);
+    });
+    EXPECT_LT(error_of(y, each_row(x,
+                                   [&](const Row& row, auto channel) {
+                                     return plain_fir(row, h[channel % h.size()], 12, 1, 1, 5999);
+                                   })),
+              bound(dtype));
+  }
+}
+
 TEST_P(Correlation, NanStaysWithinTheKernel) {
   Rows x = noise(1, 20'000, DType::float32, random());
   x[0][8100] = std::nan("");

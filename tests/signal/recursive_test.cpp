@@ -111,6 +111,40 @@ TEST_P(Recursive, UnstableAndComplexFiltersRunSerially) {
                 noise(3, 200, DType::float32, random()), DType::float32);
 }
 
+TEST_P(Recursive, SectionsInABadOrderAreReordered) {
+  // In its own order this filter's errors exceed its result, even in double precision.
+  const Array sos =
+      signal::butter({.order = 24, .cutoff = {0.01, 0.9}, .btype = signal::Band::bandstop});
+  const Array y = run(
+      {Row(20'000, 1)}, DType::float32,
+      [&](const View& signal, const Execution& execution) {
+        return signal::sosfilt(signal, {.sos = sos}, execution).y;
+      },
+      true);
+  EXPECT_LT(error_of(slice(y, 1, 15'000, 20'000), {Row(5000, 1)}), 1e-5);
+}
+
+TEST_P(Recursive, ALongEchoRunsSerially) {
+  Row a(3001);
+  a.front() = 1;
+  a.back() = -0.5;
+  const double one = 1;
+  const Array held = array_of({a}, DType::float64);
+  const Rows x = noise(1, 7000, DType::float64, random());
+  const Array y = run(x, DType::float64, [&](const View& signal, const Execution& execution) {
+    return signal::lfilter(signal, {.b = View(&one, {1}), .a = held}, execution).y;
+  });
+  EXPECT_LT(error_of(y, {plain_recursion(x[0], {1}, a)}), 1e-15);
+}
+
+TEST_P(Recursive, AStreamKeepsItsChannels) {
+  const Array sos = signal::butter({.order = 2, .cutoff = {0.1}});
+  signal::Filter filter(signal::SosfiltOptions{.sos = sos});
+  filter(array_of(noise(1, 10, DType::float32, random()), DType::float32, device()));
+  EXPECT_THROW(filter(array_of(noise(3, 10, DType::float32, random()), DType::float32, device())),
+               Error);
+}
+
 TEST_P(Recursive, StreamsCarryTheirState) {
   const std::initializer_list<std::int64_t> blocks = {1, 0, 7, 256, 2001, 3, 40'000, 512, 5};
   const Array sos = signal::butter({.order = 14, .cutoff = {0.02}});

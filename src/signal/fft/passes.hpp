@@ -28,7 +28,7 @@ ABREAST_INLINE ComplexOf<L> scaled_for_inverse(const ComplexOf<L>& item, int bit
 
 template <class L>
 ABREAST_INLINE Mask<L> is_finite(L value) {
-  return value - value == splat<L>(0);
+  return value * splat<L>(0) == splat<L>(0);
 }
 
 }  // namespace abreast::inline ABREAST_TARGET

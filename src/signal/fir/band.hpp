@@ -73,7 +73,7 @@ struct BandPlan {
   const FirJob& job;
 };
 
-/// On a GPU, for up = down = 1: each row of the band is then the one before, shifted.
+/// For up = down = 1: each row of the band is then the one before, shifted.
 struct SlidingPlan : BandPlan {};
 
 }  // namespace abreast::signal

@@ -39,18 +39,24 @@ struct DotTeams {
     const ExtendedLine<T> source(job, line);
     const auto used =
         static_cast<int>(std::min<Index>(ceil_div(job.target.length - first, apart.results), ways));
-    if (source.holds(first_sample, span + (used - 1) * apart.samples)) {
+    if (!source.holds(first_sample, span + (used - 1) * apart.samples)) {
+      run(block, line, first, count, used, [&](Index sample) { return Shifted{source, sample}; });
+    } else if (source.line.step == 1) {
+      run(block, line, first, count, used,
+          [&](Index sample) { return source.line.first + (sample - source.begin); });
+    } else {
       run(block, line, first, count, used, [&](Index sample) {
         return signal::Line<const T>{source.address(sample), source.line.step};
       });
-    } else {
-      run(block, line, first, count, used, [&](Index sample) {
-        ExtendedLine<T> shifted = source;
-        shifted.begin -= sample;
-        return shifted;
-      });
     }
   }
+
+  struct Shifted {
+    ExtendedLine<T> source;
+    Index first;
+
+    ABREAST_INLINE T operator[](Index index) const { return source[first + index]; }
+  };
 
   /// `samples_from(n)[i]` is sample n + i.
   ABREAST_INLINE void run(const Block& block, unsigned line, Index first, int count, int used,
@@ -63,13 +69,15 @@ struct DotTeams {
     signal::Ratio::Place place = ratio.place(job.first_result + first + team);
     for (int done = 0; done < count; done += teams, place = ratio.advanced(place, stride)) {
       const Taps own(layout, own_taps + member, place.phase);
-      const auto samples = samples_from(place.last + 1 - length + member);
+      const Index first_sample = place.last + 1 - length + member;
       Bundle<T, ways> sums{};
+      ABREAST_UNROLL_A_LITTLE
       for (int i = 0; i < length; i += Partials) {
         const T tap = own.template lanes_at<T>(i);
         ABREAST_UNROLL
         for (int way = 0; way < ways; ++way) {
-          if (way < used) sums[way] = fma(tap, samples[i + way * apart.samples], sums[way]);
+          sums[way] = fma(tap, samples_from(first_sample + min(way, used - 1) * apart.samples)[i],
+                          sums[way]);
         }
       }
       const T sum = totals(block, sums);
@@ -115,12 +123,13 @@ void kernel<this_target>(const signal::DotPlan& plan, const Launch& launch) {
     using Kernel = DotTeams<T, Partials, Interpolated>;
     const signal::Ratio& ratio = plan.fir.ratio;
     const signal::Lines& target = plan.job.target;
-    // Enough to outweigh finding the first place, if that leaves enough blocks.
-    constexpr Index wanted_blocks = 4096;
-    const Index turns =
-        std::clamp<Index>(target.size() / (ways * Kernel::teams * wanted_blocks), 1, 8);
-    const Index block_results = turns * Kernel::teams;
     const signal::Period least = signal::Period::of(ratio);
+    // Enough to outweigh finding the first place, if that leaves enough blocks. With a short
+    // period, one turn keeps the ways close, so that they share their samples in the cache.
+    constexpr Index wanted_blocks = 4096;
+    const Index turns = std::clamp<Index>(
+        std::min(target.size() / (ways * wanted_blocks), least.results) / Kernel::teams, 1, 8);
+    const Index block_results = turns * Kernel::teams;
     const Index multiple = std::max<Index>(block_results / least.results, 1);
     const signal::Period apart{multiple * least.results, multiple * least.samples};
     const Index blocks_along = ceil_div(std::min(apart.results, target.length), block_results);

@@ -37,6 +37,9 @@ struct ExtendedLine {
     const bool ends = extension == signal::Extension::constant && fill == 0;
     const Index first = ends ? std::max(ratio.first(place), begin) : ratio.first(place);
     const Index last = ends ? std::min(place.last, begin + length - 1) : place.last;
+    if (holds(first, last + 1 - first) && has_nan(address(first), last + 1 - first)) {
+      return std::numeric_limits<T>::quiet_NaN();
+    }
     T sum = 0;
     for (Index sample = first; sample <= last; ++sample) {
       sum = std::fma(tap_for(sample), (*this)[sample], sum);
@@ -52,6 +55,12 @@ struct ExtendedLine {
   T fill;
 
  private:
+  ABREAST_INLINE bool has_nan(const T* values, Index count) const {
+    int found = 0;
+    for (Index i = 0; i < count; ++i) found |= std::isnan(values[i * line.step]) ? 1 : 0;
+    return found != 0;
+  }
+
   ABREAST_COLD static T outside(signal::Line<const T> line, Index length,
                                 signal::Extension extension, Index at) {
     using signal::Extension;

@@ -14,8 +14,13 @@ constexpr Index max_reach = Index{1} << 30;
 
 void run_real(const Fir& fir, const FirJob& job, const Launch& launch) {
   if (!suits_band(fir.ratio, job.target.value_bytes)) return dispatch(DotPlan{fir, job}, launch);
-  const bool slides = launch.device.is_gpu() && fir.ratio.up == 1 && fir.ratio.down == 1;
-  slides ? dispatch_to_gpu(SlidingPlan{{fir, job}}, launch) : dispatch(BandPlan{fir, job}, launch);
+  // On a CPU a band makes the products three times as quick, once it is made and the samples are
+  // transposed. But it cannot skip the zeros beyond a short signal.
+  const bool band_pays = fir.ratio.taps > 12 && job.target.size() / fir.filters > 256 &&
+                         job.source.length > 2 * fir.ratio.taps;
+  const bool slides =
+      fir.ratio.up == 1 && fir.ratio.down == 1 && (launch.device.is_gpu() || !band_pays);
+  slides ? dispatch(SlidingPlan{{fir, job}}, launch) : dispatch(BandPlan{fir, job}, launch);
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ constexpr ScanGeometry gpu_scan_geometry(Index length) {
 }
 
 template <class T>
-struct alignas(16) SectionForm {
+struct alignas(alignof(T) > 16 ? alignof(T) : 16) SectionForm {
   T p, q, r, f, g, d;
 };
 

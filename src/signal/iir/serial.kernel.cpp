@@ -19,7 +19,7 @@ namespace {
 /// `Parts` is 2 for complex arithmetic. Otherwise each line is filtered by itself.
 template <class T, int Parts, class Doubles>
 struct SerialFilter {
-  static constexpr int lanes = sizeof(Doubles) / sizeof(double);
+  static constexpr int lanes = std::is_same_v<Doubles, double> ? 1 : width_of<Reals<double>>;
   using Value = std::conditional_t<Parts == 2, ComplexOf<Doubles>, Doubles>;
   /// Samples that pass through a section while its coefficients are in registers.
   static constexpr int batch = 8;

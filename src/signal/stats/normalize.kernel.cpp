@@ -93,7 +93,8 @@ struct Normalize {
     for (int part = 0; part < Parts; ++part) {
       const L value = keep_if(splat<L>(0) < spread, (part == 0 ? re : im) / norm + splat<L>(0));
       const L nan = splat<L>(std::numeric_limits<double>::quiet_NaN());
-      store(select(either(is_nan(spread - spread), is_nan(value)), nan, value), parts[part] + at);
+      store(select(either(is_nan(spread * splat<L>(0)), is_nan(value)), nan, value),
+            parts[part] + at);
     }
   }
 

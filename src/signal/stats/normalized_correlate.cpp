@@ -84,8 +84,8 @@ Array normalized_correlate(const View& x, const NormalizedCorrelateOptions& opti
           // it.
           const Array source = converted(signal, kernel.dtype(), launch);
           const Array products = Array::empty(shape, kernel.dtype(), launch.device, launch.stream);
-          sliding.run(source, sliding.is_direct() ? kernel : call.bring(kernel, launch), products,
-                      axis, launch);
+          sliding.run(source, sliding.lays_out_taps() ? kernel : call.bring(kernel, launch),
+                      products, axis, launch);
           const Lines lines = Lines::of(source, axis);
           const OwnPyramid moments(lines, std::max(length, sliding.error_reach() / 2), launch);
           dispatch(NormalizePlan{lines, Lines::of(products, axis), Lines::of(target, axis),
