@@ -10,7 +10,7 @@ abreast_module(signal SOURCES
   iir/factors.cpp iir/recursion.cpp iir/response.cpp iir/scan.cpp iir/scan.cpu.cpp iir/scan.cu
   iir/serial.cpp iir/serial.kernel.cpp iir/state_map.kernel.cpp
   fir/band.cpp fir/band.cpu.cpp fir/band.cu fir/dot.cpp fir/dot.cpu.cpp fir/dot.cu fir/fir.cpp
-  fir/lags.kernel.cpp fir/sliding.cpu.cpp fir/sliding.cu fir/taps.cpp
+  fir/gpu_tiling.cpp fir/lags.kernel.cpp fir/sliding.cpu.cpp fir/sliding.cu fir/taps.cpp
   fft/convolution.cpp fft/convolution.cpu.cpp fft/convolution.cu fft/damage.kernel.cpp
   fft/power.cpu.cpp
   stats/coefficients.kernel.cpp stats/moments.cpp stats/moments.kernel.cpp stats/normalize.kernel.cpp

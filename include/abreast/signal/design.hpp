@@ -58,8 +58,8 @@ Array firwin(const FirwinOptions& options);
 Array tf2sos(const View& b, const View& a);
 Polynomials sos2tf(const View& sos);
 
-/// The same real sections, in an order that keeps their rounding errors low. Calls without a state do
-/// this themselves; a state belongs to the order that it was made with.
+/// The same real sections, in an order that keeps their rounding errors low. Calls without a state
+/// do this themselves; a state belongs to the order that it was made with.
 Array reorder_sections(const View& sos);
 
 // The state after a long run of ones: (sections, 2), and one less than the longer polynomial.

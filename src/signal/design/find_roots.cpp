@@ -72,7 +72,7 @@ void add_eigenvalues(const Companion& companion, Roots& roots) {
 Roots find_roots(std::span<const double> coefficients) {
   Roots roots;
   for (; coefficients.front() == 0; coefficients = coefficients.subspan(1)) {
-    roots.emplace_back(std::numeric_limits<Real>::infinity());
+    roots.emplace_back(infinity);
   }
   for (; coefficients.back() == 0; coefficients = coefficients.first(coefficients.size() - 1)) {
     roots.emplace_back(0);

@@ -16,7 +16,6 @@ namespace {
 
 constexpr std::string_view band_names[] = {"lowpass", "highpass", "bandpass", "bandstop"};
 constexpr Real pi = std::numbers::pi_v<Real>;
-constexpr Real infinity = std::numeric_limits<Real>::infinity();
 
 /// Beyond this the level itself underflows.
 constexpr double max_decibels = 3000;
@@ -67,9 +66,9 @@ class BandMap {
 
   /// Adds the images of `s` and of its conjugate. `paired` says whether that is another root.
   void add(Root s, bool paired, Roots& roots) const {
-    if (inverted_) s = std::isinf(s.real()) ? Root(0) : Real{1} / s;
+    if (inverted_) s = is_at_infinity(s) ? Root(0) : Real{1} / s;
     const auto push = [&](Root z) { roots.emplace_back(z.real(), std::abs(z.imag())); };
-    if (std::isinf(s.real())) {
+    if (is_at_infinity(s)) {
       roots.insert(roots.end(), paired ? 2 : 1, -1);
       if (two_edges_) roots.insert(roots.end(), paired ? 2 : 1, 1);
     } else if (!two_edges_) {

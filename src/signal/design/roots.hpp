@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,11 @@ namespace abreast::signal::design {
 /// Narrow filters crowd their roots, so designs are rounded to double only at the end.
 using Real = long double;
 using Root = std::complex<Real>;
+
+constexpr Real infinity = std::numeric_limits<Real>::infinity();
+
+/// Not `std::isinf`, which valgrind gets wrong for a long double.
+inline bool is_at_infinity(Root root) { return root.real() == infinity; }
 
 /// Of a conjugate pair, only the upper root is listed. A delay is a root at infinity.
 using Roots = std::vector<Root>;

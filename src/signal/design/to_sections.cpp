@@ -40,7 +40,7 @@ std::pair<Root, Root> take_pair(Roots& roots, const auto& cost) {
 
 Quadratic expand(const std::pair<Root, Root>& roots) {
   const auto factor = [](Root root) {
-    return std::isinf(root.real()) ? std::array<Root, 2>{0, 1} : std::array<Root, 2>{1, -root};
+    return is_at_infinity(root) ? std::array<Root, 2>{0, 1} : std::array<Root, 2>{1, -root};
   };
   const auto p = factor(roots.first);
   const auto q = factor(roots.second);

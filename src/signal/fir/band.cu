@@ -4,43 +4,17 @@
 #include "core/target.hpp"
 #include "signal/fir/band_sums.hpp"
 #include "signal/fir/gpu_band.hpp"
+#include "signal/fir/gpu_tiling.hpp"
 #include "signal/types.hpp"
 
 namespace abreast {
 namespace {
 
-constexpr int warps = 4;
+using signal::outlet_values;
+using signal::Tiling;
 
-struct Tiling {
-  int group_size;
-  int sets;
-  Index multiple;
-  /// The groups of one block, if not all. Each period's samples for them are then a row of their
-  /// own.
-  int slice = 0;
-};
-
-/// Periods lie an odd number of values apart where they can, against bank conflicts.
-int period_padding(Index samples) { return samples % 4 == 0 ? 1 : 0; }
-
-/// Where a warp's results wait to leave in the order of memory.
-ABREAST_PORTABLE constexpr int outlet_values(int group_size) {
-  return warp_size * (group_size + 1);
-}
-
-/// From one period to the next in shared memory.
-Index pitch_of(const Tiling& tiling, const signal::Ratio& ratio) {
-  const Index samples = tiling.multiple * signal::Period::of(ratio).samples;
-  if (tiling.slice == 0) return samples + period_padding(samples);
-  return (signal::band_rows(ratio, tiling.slice * tiling.group_size) + 2) | 1;
-}
-
-Index shared_values(const Tiling& tiling, const signal::Ratio& ratio) {
-  const Index overhang = signal::band_rows(ratio, tiling.group_size) + 2;
-  return warps * outlet_values(tiling.group_size) +
-         warp_size * tiling.sets * pitch_of(tiling, ratio) +
-         (tiling.slice == 0 ? overhang + ceil_div(overhang, 4) : 0);
-}
+constexpr int warps = Tiling::warps;
+static_assert(Tiling::lanes == warp_size);
 
 template <class T, int Size, int Sets>
 struct BandTile : BandArguments<T> {
@@ -86,39 +60,62 @@ struct BandTile : BandArguments<T> {
     block.barrier();
 
     const Index first = period * layout.results - job.first_result;
-    const signal::Line<T> target{&job.target.template line<T>(line)[first],
-                                 job.target.step / Index{sizeof(T)}};
-    const auto begin = static_cast<int>(std::max<Index>(-first, 0));
-    const auto end =
-        static_cast<int>(std::min<Index>(job.target.length - first, periods * layout.results));
-    const T* const own_taps = this->taps_of(line);
-    for (int group = first_group + warp; group < end_group && group * Size < end; group += warps) {
-      const Sums sums = multiply(groups[group], own_taps, samples + lane * pitch - first_row);
+    const signal::Line<T> whole = job.target.template line<T>(line);
+    const Results results{
+        {&whole[first], whole.step},
+        static_cast<int>(std::max<Index>(-first, 0)),
+        static_cast<int>(std::min<Index>(job.target.length - first, periods * layout.results))};
+    for (int group = first_group + warp; group < end_group && group * Size < results.end;
+         group += warps) {
+      const Sums sums =
+          multiply(groups[group], this->taps_of(line), samples + lane * pitch - first_row);
       const int index = group * Size + lane % Size;
-      const auto count = static_cast<unsigned>(index < layout.results ? end - begin : 0);
-      const int stride = warp_size / Size * layout.results;
-      int place = lane / Size * layout.results + index - begin;
-      T* result = &target[begin + place];
+      write(block, sums, index, outlet, results);
+      if (warp_has_nan(block, sums) && index < layout.results)
+        repair(lane, line, period, index, results);
+    }
+  }
+
+  /// The tile's, of which the job wants [begin, end).
+  struct Results {
+    signal::Line<T> values;
+    int begin;
+    int end;
+  };
+
+  /// This thread writes result `index` of some of the periods.
+  ABREAST_INLINE void write(const Block& block, const Sums& sums, int index, T* outlet,
+                            const Results& results) const {
+    const int lane = block.thread() % warp_size;
+    const auto count =
+        static_cast<unsigned>(index < layout.results ? results.end - results.begin : 0);
+    const int stride = warp_size / Size * layout.results;
+    int place = lane / Size * layout.results + index - results.begin;
+    T* result = &results.values[results.begin + place];
+    ABREAST_UNROLL
+    for (int set = 0; set < Sets; ++set) {
       ABREAST_UNROLL
-      for (int set = 0; set < Sets; ++set) {
-        ABREAST_UNROLL
-        for (int i = 0; i < Size; ++i) outlet[lane * (Size + 1) + i] = sums.result(set, i);
-        warp_barrier(block);
-        ABREAST_UNROLL
-        for (int turn = 0; turn < Size; ++turn, place += stride, result += stride * target.step) {
-          const T value =
-              outlet[(turn * (warp_size / Size) + lane / Size) * (Size + 1) + lane % Size];
-          if (static_cast<unsigned>(place) < count) *result = value;
-        }
-        warp_barrier(block);
+      for (int i = 0; i < Size; ++i) outlet[lane * (Size + 1) + i] = sums.result(set, i);
+      warp_barrier(block);
+      ABREAST_UNROLL
+      for (int turn = 0; turn < Size;
+           ++turn, place += stride, result += stride * results.values.step) {
+        const T value =
+            outlet[(turn * (warp_size / Size) + lane / Size) * (Size + 1) + lane % Size];
+        if (static_cast<unsigned>(place) < count) *result = value;
       }
-      if (!warp_has_nan(block, sums)) continue;
-      for (int from = lane / Size; from < periods; from += warp_size / Size) {
-        const int at = from * layout.results + index;
-        if (index >= layout.results || at < begin || at >= end || !is_nan(target[at])) continue;
-        target[at] =
-            Sums::exact(job, this->ratio, layout, groups, own_taps, line, period + from, index);
-      }
+      warp_barrier(block);
+    }
+  }
+
+  /// Those that this thread wrote.
+  ABREAST_INLINE void repair(int lane, unsigned line, Index first_of_tile, int index,
+                             const Results& results) const {
+    for (int period = lane / Size; period < periods; period += warp_size / Size) {
+      const int at = period * layout.results + index;
+      if (at < results.begin || at >= results.end || !is_nan(results.values[at])) continue;
+      results.values[at] = Sums::exact(job, this->ratio, layout, groups, this->taps_of(line), line,
+                                       first_of_tile + period, index);
     }
   }
 
@@ -174,43 +171,6 @@ struct BandTile : BandArguments<T> {
   }
 };
 
-/// The one with the fewest instructions and loads, among those that leave room for enough blocks.
-template <class T>
-Tiling choose_tiling(const signal::BandPlan& plan) {
-  const signal::Ratio& ratio = plan.fir.ratio;
-  const signal::Period least = signal::Period::of(ratio);
-  Tiling best{8, 1, 1};
-  double least_cost = std::numeric_limits<double>::infinity();
-  const auto consider = [&](const Tiling& tiling) {
-    const Index bytes = shared_values(tiling, ratio) * Index{sizeof(T)};
-    if (bytes > signal::max_band_tile_bytes) return false;
-    const Index results = tiling.multiple * least.results;
-    const Index block_results = tiling.slice == 0 ? results : tiling.slice * tiling.group_size;
-    const int sums = tiling.group_size * tiling.sets;
-    // A load of one value takes as long as four multiplications.
-    const Index group_cost =
-        signal::band_rows(ratio, tiling.group_size) * 4 * (tiling.sets + tiling.group_size) +
-        16 * sums;
-    const Index tile_cost =
-        ceil_div(block_results, warps * tiling.group_size) * group_cost + bytes / 32 + 200;
-    const Index tiles = ceil_div(plan.job.target.length, results * warp_size * tiling.sets) *
-                        ceil_div(results, block_results);
-    constexpr double roomy_bytes = 32 << 10;
-    const double cost = static_cast<double>(tiles * tile_cost) *
-                        std::max(1.0, static_cast<double>(bytes) / roomy_bytes);
-    if (cost < least_cost) best = tiling;
-    least_cost = std::min(least_cost, cost);
-    return true;
-  };
-  for (const auto& [size, sets] : {std::pair(8, 4), {8, 2}, {4, 2}, {8, 1}}) {
-    for (int multiple = 1; multiple <= 64 && consider({size, sets, multiple});) ++multiple;
-    for (int slice = 1;
-         slice <= 16 && slice * size < least.results && consider({size, sets, 1, slice});)
-      ++slice;
-  }
-  return best;
-}
-
 template <class T, int Size, int Sets>
 void run(const signal::BandPlan& plan, const Tiling& tiling, const Launch& launch) {
   using Tile = BandTile<T, Size, Sets>;
@@ -219,13 +179,13 @@ void run(const signal::BandPlan& plan, const Tiling& tiling, const Launch& launc
   const signal::PeriodRange periods(plan.job, layout.results);
   const int slice = tiling.slice == 0 ? layout.groups : tiling.slice;
   const int slices = ceil_div(layout.groups, slice);
-  const Index rate =
-      slices == 1 ? period_padding(layout.samples) * ceil_div(Index{1} << 32, layout.samples) : 0;
-  launch_blocks(
-      launch, {ceil_div(periods.count, Tile::periods) * slices * plan.job.target.count},
-      static_cast<int>(shared_values(tiling, plan.fir.ratio) * sizeof(T)),
-      Tile{band.arguments, periods.first, static_cast<unsigned>(slices), slice,
-           static_cast<int>(pitch_of(tiling, plan.fir.ratio)), static_cast<unsigned>(rate)});
+  const Index rate = slices == 1 ? signal::period_padding(layout.samples) *
+                                       ceil_div(Index{1} << 32, layout.samples)
+                                 : 0;
+  launch_blocks(launch, {ceil_div(periods.count, Tile::periods) * slices * plan.job.target.count},
+                static_cast<int>(tiling.shared_values(plan.fir.ratio) * sizeof(T)),
+                Tile{band.arguments, periods.first, static_cast<unsigned>(slices), slice,
+                     static_cast<int>(tiling.pitch(plan.fir.ratio)), static_cast<unsigned>(rate)});
 }
 
 }  // namespace
@@ -233,7 +193,7 @@ void run(const signal::BandPlan& plan, const Tiling& tiling, const Launch& launc
 template <>
 void kernel<this_target>(const signal::BandPlan& plan, const Launch& launch) {
   signal::with_float_type(plan.job.target.dtype, [&]<class T>(T) {
-    const Tiling tiling = choose_tiling<T>(plan);
+    const Tiling tiling = Tiling::choose(plan);
     if (tiling.group_size == 4) return run<T, 4, 2>(plan, tiling, launch);
     if (tiling.sets == 4) return run<T, 8, 4>(plan, tiling, launch);
     if (tiling.sets == 2) return run<T, 8, 2>(plan, tiling, launch);

@@ -1,16 +1,11 @@
 // A block holds a tile in shared memory, with a chunk for each thread, so a sample is read once and
 // written once. One warp carries the states within the tile, while another finds the state before
 // it.
-//
-// Tiles hand their states on through a tree. Each posts what it leaves from rest, and the last of
-// every 32 also posts their total, one level up. A tile's true state then takes one warp-wide scan
-// for each level, of entries that are the same whichever blocks finish first.
 #include "core/gpu/warp.hpp"
 #include "core/pool.hpp"
 #include "core/table.hpp"
 #include "core/target.hpp"
-#include "signal/iir/scan_board.hpp"
-#include "signal/iir/scan_steps.hpp"
+#include "signal/iir/scan_tree.hpp"
 
 namespace abreast {
 namespace {
@@ -25,7 +20,7 @@ constexpr int lane_bits = gpu_tile_bits - gpu_level_bits;
 /// loads nor registers.
 template <class T, int Sections>
 struct TileTable {
-  using Matrix = signal::Coupling<T>[signal::coupling_count(Sections)];
+  using Matrix = typename ScanTree<T, Sections>::Matrix;
 
   explicit TileTable(const signal::ScanPass<T>& pass) {
     const auto read = [&](auto& part, int offset) {
@@ -46,8 +41,9 @@ struct TileTable {
 /// `IsCommon` if all lines share one filter.
 template <class T, int Sections, bool IsCommon>
 struct ScanTile {
-  using State = Bundle<SectionState<T>, Sections>;
-  using Matrix = typename TileTable<T, Sections>::Matrix;
+  using Tree = ScanTree<T, Sections>;
+  using State = typename Tree::State;
+  using Matrix = typename Tree::Matrix;
   static constexpr int threads = 1 << gpu_tile_bits;
   static constexpr int resident_blocks = sizeof(State) <= (IsCommon ? 32 : 24)   ? 4
                                          : sizeof(State) <= (IsCommon ? 64 : 32) ? 3
@@ -55,7 +51,6 @@ struct ScanTile {
   static constexpr int chunk = signal::gpu_chunk<T>;
   static constexpr int chunk_packets = chunk / Packet<T>::size;
   static constexpr int lane_chunks = 1 << lane_bits;
-  static constexpr std::integral_constant<int, Sections> sections{};
 
   /// The arrays are padded against bank conflicts.
   struct Shared {
@@ -90,7 +85,7 @@ struct ScanTile {
   unsigned lines;
   unsigned tiles;
   int lead;  ///< How many samples ahead to prefetch.
-  Board<T> board;
+  Tree tree;
   TileTable<T, Sections> common;
 
   /// The powers for the tree follow `Shared`. Others wait for these steps, so they must not miss a
@@ -116,7 +111,7 @@ struct ScanTile {
         [](auto& own, const auto& global) { copy_to_shared(&own, &global); },
         [](T& beyond) { beyond = 0; });
     auto* const level_powers = reinterpret_cast<Packet<T>*>(&shared + 1);
-    for (int i = thread; i < level_packets(board.levels); i += threads) {
+    for (int i = thread; i < level_packets(tree.levels); i += threads) {
       copy_to_shared(level_powers + i,
                      reinterpret_cast<const Packet<T>*>(table.power(gpu_tile_bits)) + i);
     }
@@ -216,39 +211,14 @@ struct ScanTile {
     write_final_state(job.final[line], table, before, count, [&](int at) { return samples[at]; });
   }
 
-  /// What `own` leaves if `before` comes earlier, by as much as `power` spans.
-  ABREAST_INLINE static State joined(const signal::Coupling<T>* power, const State& before,
-                                     State own) {
-    add_carried(own.lanes, power, before.lanes, sections);
-    return own;
-  }
-
-  /// Joins each lane's state to the one `span` lanes earlier.
-  ABREAST_INLINE static State scan_step(const Block& block, const signal::Coupling<T>* power,
-                                        int span, const State& state) {
-    const int lane = block.thread() % warp_size;
-    const State before = from_lane(block, state, max(lane - span, 0));
-    return lane >= span ? joined(power, before, state) : state;
-  }
-
   /// Joins the states of all lanes up to each. Each spans a lane's chunks.
   ABREAST_INLINE State scan_lanes(const Block& block, const ScanTable<T>& table,
                                   State state) const {
     ABREAST_UNROLL
     for (int step = 0; step < gpu_level_bits; ++step) {
-      state = scan_step(block, IsCommon ? common.lane_powers[step] : table.power(lane_bits + step),
-                        1 << step, state);
-    }
-    return state;
-  }
-
-  /// The same for entries of the tree, as far as `last_lane`.
-  ABREAST_INLINE static State scan_level(const Block& block, int level, State state,
-                                         int last_lane) {
-    const auto* const powers = reinterpret_cast<const Matrix*>(block.shared() + sizeof(Shared));
-    ABREAST_NO_UNROLL
-    for (int step = 0; 1 << step <= last_lane; ++step) {
-      state = scan_step(block, powers[level * gpu_level_bits + step], 1 << step, state);
+      state = Tree::scan_step(block,
+                              IsCommon ? common.lane_powers[step] : table.power(lane_bits + step),
+                              1 << step, state);
     }
     return state;
   }
@@ -260,16 +230,19 @@ struct ScanTile {
     // Each warp has its own scheduler, so the blocks of a multiprocessor take turns.
     const auto role = static_cast<int>((block.thread() / warp_size + turn_of(block)) % lane_chunks);
     const signal::Coupling<T>* const power = IsCommon ? common.chunk_power : table.power(0);
+    const auto* const tile_powers = reinterpret_cast<const Matrix*>(&shared + 1);
     State own{};
     if (role == 0) {
       own = shared.state(lane, 0);
       ABREAST_UNROLL
       for (int turn = 1; turn < lane_chunks; ++turn)
-        own = joined(power, own, shared.state(lane, turn));
-      if (tile + 1 < tiles) post(block, line, tile, scan_lanes(block, table, own));
+        own = Tree::joined(power, own, shared.state(lane, turn));
+      if (tile + 1 < tiles)
+        tree.post(block, tile_powers, line, tile, scan_lanes(block, table, own));
       own = from_lane(block, own, max(lane - 1, 0));
     } else if (role == 1) {
-      const State start = tile_start(block, table, line, tile);
+      const State start =
+          tree.state_before(block, tile_powers, line, tile, line_start(table, line));
       if (lane == 0) shared.start = start;
     }
     block.barrier();
@@ -279,45 +252,20 @@ struct ScanTile {
       for (int turn = 0; turn < lane_chunks; ++turn) {
         const State from_rest = shared.state(lane, turn);
         shared.set_state(lane, turn, state);
-        state = joined(power, state, from_rest);
+        state = Tree::joined(power, state, from_rest);
       }
     }
     block.barrier();
   }
 
-  /// The last lane has the tile's `total`.
-  ABREAST_INLINE void post(const Block& block, unsigned line, unsigned index, State total) const {
-    const int lane = block.thread() % warp_size;
-    for (int level = 0;; ++level, index /= warp_size) {
-      if (lane == warp_size - 1) board.post(board.place(line, level, index), total);
-      if (index % warp_size != warp_size - 1) return;
-      if (lane < warp_size - 1) {
-        total =
-            board.template await<State>(board.place(line, level, index - (warp_size - 1) + lane));
-      }
-      total = scan_level(block, level, total, warp_size - 1);
-    }
-  }
-
-  ABREAST_INLINE State tile_start(const Block& block, const ScanTable<T>& table, unsigned line,
-                                  unsigned tile) const {
+  ABREAST_INLINE State line_start(const ScanTable<T>& table, unsigned line) const {
     State state{};
-    if (job.initial.exist()) {
-      const signal::Delays delays = job.initial[line];
-      ABREAST_UNROLL
-      for (int i = 0; i < Sections; ++i) {
-        const auto [u, v] = initial_state(delays, i, table.exact()[i]);
-        state[i] = {static_cast<T>(u), static_cast<T>(v)};
-      }
-    }
-    const int lane = block.thread() % warp_size;
-    for (int level = board.levels - 1; level >= 0; --level) {
-      const unsigned index = tile >> level * gpu_level_bits;
-      const auto earlier = static_cast<int>(index % warp_size);
-      if (lane >= 1 && lane <= earlier) {
-        state = board.template await<State>(board.place(line, level, index - earlier + lane - 1));
-      }
-      state = from_lane(block, scan_level(block, level, state, earlier), earlier);
+    if (!job.initial.exist()) return state;
+    const signal::Delays delays = job.initial[line];
+    ABREAST_UNROLL
+    for (int i = 0; i < Sections; ++i) {
+      const auto [u, v] = initial_state(delays, i, table.exact()[i]);
+      state[i] = {static_cast<T>(u), static_cast<T>(v)};
     }
     return state;
   }
@@ -333,26 +281,21 @@ void run(const signal::ScanPlan<T>& plan, const Launch& launch) {
   const Index tiles = ceil_div(job.source.length, Tile::threads * Tile::chunk);
   const Grid grid{tiles * job.source.count};
   check_grid(grid);
-  Board<T> board{};
-  board.levels = signal::gpu_levels<T>(job.source.length);
-  for (int level = 0; level < board.levels; ++level) {
-    board.level_starts[level] = board.line_entries;
-    board.line_entries += (tiles - 1) >> level * gpu_level_bits;
-  }
-  board.entries = board.line_entries * job.source.count;
-  const Index bytes = board.entries * Index{sizeof(typename Tile::State)};
-  const Allocation memory(bytes, launch.device, launch.stream);
-  board.words = memory.data<typename Board<T>::Word>();
+  typename Tile::Tree tree(job.source.count, tiles, signal::gpu_levels<T>(job.source.length));
+  const Allocation memory(tree.bytes(), launch.device, launch.stream);
+  tree.words = memory.data<typename Tile::Tree::Word>();
   // On an H100, 128 and 256 measure alike, and 512 a tenth slower.
   constexpr Index lead_blocks = 192;
   const Table<std::byte> tables(pass.tables, launch);
-  if (bytes > 0) gpu::runtime(launch.device).fill(memory.data(), 0xFF, bytes, launch.stream);
+  if (tiles > 1)
+    gpu::runtime(launch.device)
+        .fill(memory.data(), Tile::Tree::absent_byte, tree.bytes(), launch.stream);
   launch_blocks(
       launch, grid,
-      sizeof(typename Tile::Shared) + Tile::level_packets(board.levels) * sizeof(Packet<T>),
+      sizeof(typename Tile::Shared) + Tile::level_packets(tree.levels) * sizeof(Packet<T>),
       Tile{job, tables.data(), pass.layout.size(), pass.layout.powers,
            static_cast<unsigned>(job.source.count), static_cast<unsigned>(tiles),
-           static_cast<int>(lead_blocks / job.source.count) * Tile::threads * Tile::chunk, board,
+           static_cast<int>(lead_blocks / job.source.count) * Tile::threads * Tile::chunk, tree,
            TileTable<T, Sections>(pass)});
 }
 
