@@ -62,6 +62,23 @@ TEST_P(Resampling, DesignedFiltersMatchTheirTaps) {
   }
 }
 
+TEST_P(Resampling, LongPeriodsRepeatTheirResults) {
+  constexpr int up = 4099;
+  constexpr int down = 3001;
+  constexpr int periods = 11;
+  const Row period = noise(1, down, DType::float32, random())[0];
+  Rows x(1);
+  for (int i = 0; i < periods; ++i) x[0].insert(x[0].end(), period.begin(), period.end());
+  const signal::ResampleOptions options{
+      .up = up, .down = down, .axis = 1, .padtype = signal::Extension::wrap};
+  const Array y = run(x, DType::float32, [&](const View& signal, const Execution& execution) {
+    return signal::resample_poly(signal, options, execution);
+  });
+  const Array once = signal::resample_poly(array_of({period}, DType::float32), options);
+  for (std::int64_t i = 0; i < periods; ++i)
+    EXPECT_TRUE(same_bits(slice(y, 1, i * up, (i + 1) * up), once)) << i;
+}
+
 TEST_P(Resampling, NanStaysWithinTheTaps) {
   for (const auto& [up, down] : {std::pair(1, 1), {3, 2}, {1, 20}}) {
     Rows x = noise(1, 3000, DType::float32, random());

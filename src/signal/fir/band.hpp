@@ -16,6 +16,12 @@ namespace abreast::signal {
 struct Period {
   static Period of(const Ratio& ratio);
 
+  /// As many of it as have at most `most_results`, but at least one.
+  Period within(Index most_results) const {
+    const Index multiple = most_results > results ? most_results / results : 1;
+    return {multiple * results, multiple * samples};
+  }
+
   Index results;
   Index samples;
 };

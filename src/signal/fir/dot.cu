@@ -130,8 +130,7 @@ void kernel<this_target>(const signal::DotPlan& plan, const Launch& launch) {
     const Index turns = std::clamp<Index>(
         std::min(target.size() / (ways * wanted_blocks), least.results) / Kernel::teams, 1, 8);
     const Index block_results = turns * Kernel::teams;
-    const Index multiple = std::max<Index>(block_results / least.results, 1);
-    const signal::Period apart{multiple * least.results, multiple * least.samples};
+    const signal::Period apart = least.within(block_results);
     const Index blocks_along = ceil_div(std::min(apart.results, target.length), block_results);
     const Table<T> taps(dots.taps, launch);
     launch_blocks(

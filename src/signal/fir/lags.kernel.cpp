@@ -74,18 +74,40 @@ struct PieceSums {
   }
 };
 
+/// Adds up a batch of pieces for one result.
 template <class T>
-struct Totals {
+struct BatchSums {
+  static constexpr Index batch = 256;
   PieceSums<T> pieces;
+  Index batches;
+  double* sums;  ///< By line, batch and result.
 
   ABREAST_INLINE void operator()(Index task) const {
-    const signal::Lines& target = pieces.plan.target;
+    const Index results = pieces.plan.target.length;
     const Index pitch = pieces.groups * pieces.lanes;
-    const T* const sums =
-        pieces.sums + task / target.length * pieces.pieces * pitch + task % target.length;
+    const T* const own =
+        pieces.sums + task / results / batches * pieces.pieces * pitch + task % results;
+    const Index first = task / results % batches * batch;
     double sum = 0;
-    for (Index index = 0; index < pieces.pieces; ++index) sum += sums[index * pitch];
-    target.line<T>(task / target.length)[task % target.length] =
+    for (Index index = first; index < std::min(first + batch, pieces.pieces); ++index)
+      sum += own[index * pitch];
+    sums[task] = sum;
+  }
+};
+
+template <class T>
+struct Totals {
+  signal::Lines target;
+  Index batches;
+  const double* sums;
+
+  ABREAST_INLINE void operator()(Index task) const {
+    const Index line = task / target.length;
+    const Index result = task % target.length;
+    double sum = 0;
+    for (Index index = 0; index < batches; ++index)
+      sum += sums[(line * batches + index) * target.length + result];
+    target.line<T>(line)[result] =
         std::isnan(sum) ? std::numeric_limits<T>::quiet_NaN() : static_cast<T>(sum);
   }
 };
@@ -101,7 +123,13 @@ void kernel<this_target>(const signal::LagPlan& plan, const Launch& launch) {
     const Allocation sums(tasks * Index{sizeof(Reals<T>)}, launch.device, launch.stream);
     const PieceSums<T> body{plan, groups, pieces, sums.data<T>()};
     for_each_index(tasks, 0.4 * piece, launch, body);
-    for_each_index(plan.target.size(), static_cast<double>(pieces), launch, Totals<T>{body});
+    const Index batches = ceil_div(pieces, BatchSums<T>::batch);
+    const Allocation batch_sums(plan.target.size() * batches * Index{sizeof(double)}, launch.device,
+                                launch.stream);
+    for_each_index(plan.target.size() * batches, BatchSums<T>::batch, launch,
+                   BatchSums<T>{body, batches, batch_sums.data<double>()});
+    for_each_index(plan.target.size(), static_cast<double>(batches), launch,
+                   Totals<T>{plan.target, batches, batch_sums.data<double>()});
   });
 }
 
